@@ -26,7 +26,7 @@ class Host:
         self._disks = [disk for disk in disks if os.access(disk, os.X_OK)]
         self._network_speed, self._owner = network_speed, owner
         self._at, self._cpu, self._traffic = time.monotonic(), _cpu_seconds(), _traffic()
-        self._census: tuple[float, dict[int, float]] | None = None
+        self._census: tuple[float, float] | None = None
         self._contention = 0.0
 
     def sample(self) -> HostLoad:
@@ -60,12 +60,15 @@ class Host:
         used = self._others()
         if self._census:
             then, earlier = self._census
-            spent = sum(max(0, seconds - earlier.get(pid, 0)) for pid, seconds in used.items())
+            spent = max(used - earlier, 0)
             self._contention = min(spent / (now - then) / (psutil.cpu_count() or 1), 1)
         self._census = (now, used)
 
-    def _others(self) -> dict[int, float]:
-        """CPU seconds so far of each process that is neither ours nor in one of our sandboxes."""
+    def _others(self) -> float:
+        """CPU seconds so far of the processes that are neither ours nor in one of our sandboxes.
+
+        Only the sum is steady: when a process ends, its whole past moves to its parent.
+        """
         seconds, children, ours = {}, defaultdict(list), [os.getpid()]
         for process in psutil.process_iter():
             with suppress(psutil.Error), process.oneshot():
@@ -79,7 +82,7 @@ class Host:
         for pid in ours:
             seconds.pop(pid, None)
             ours += children.pop(pid, ())
-        return seconds
+        return sum(seconds.values())
 
 
 def _cpu_seconds() -> tuple[float, float]:
