@@ -1,6 +1,7 @@
 """The terminal app."""
 
 import asyncio
+import gc
 import signal
 import sys
 from contextlib import suppress
@@ -18,6 +19,8 @@ from swestream_tui.workspace import Workspace
 
 SWITCH_SECONDS = 0.001
 """How long the engine's thread may keep a key press waiting, each time that it asks for the interpreter."""
+SETTLED_SECONDS = 2
+"""What exists by then lasts as long as the app, and a collection that walked it all would hold up a key."""
 
 
 def run_app(workspace: Workspace, settings: Settings, engine: bool) -> None:
@@ -37,6 +40,7 @@ async def _run(workspace: Workspace, settings: Settings, engine: EngineThread) -
 
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, leave)
+        asyncio.get_running_loop().call_later(SETTLED_SECONDS, gc.freeze)
         try:
             await app.run_async()
         finally:

@@ -94,6 +94,9 @@ class SwestreamApp(App[None]):
             self.notify(plain(str(error)), severity="warning", markup=False)
             return True
 
+    def delay_update(self, delay: float = 0.05) -> None:
+        """Textual hides the steps of a change of mode behind a 50 ms wait. `action_go` batches them instead."""
+
     async def action_go(self, mode: str) -> None:
         with self.batch_update():
             if len(self.screen_stack) > 1:
