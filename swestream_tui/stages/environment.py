@@ -29,6 +29,7 @@ async def run(step: Step) -> Verdict:
         try:
             environment = await build(step, recipe, tried)
         except BuildFailed as failure:
+            step.activity.log(f"The {recipe.name} recipe failed: {failure}\n")
             failures.append((recipe, failure))
             continue
         if not (faulty and (faulty.image, faulty.recipe.runner) == (environment.image, recipe.runner)):
