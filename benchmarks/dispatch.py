@@ -1,8 +1,9 @@
 """The cost of one dispatch, and the engine's memory, with more and more candidates waiting.
 
-    python benchmarks/dispatch.py [--waiting 20000 200000] [--dispatches 3000]
+    python benchmarks/dispatch.py [--waiting 20000 200000] [--dispatches 3000] [--rounds 5]
 
-The whole engine runs, in a process of its own, with stages that pass at once.
+The whole engine runs, in a process of its own, with stages that pass at once. The sizes take turns, and each figure is
+the median of the rounds, with their range.
 """
 
 import argparse
@@ -13,6 +14,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import psutil
 from corpus import print_table
@@ -50,24 +52,31 @@ async def measure(workspace, dispatches):
         engine.cancel()
         await asyncio.wait([engine])
     costs = [(end - start) / dispatches * 1000 for start, end in zip(moments[0], moments[dispatches], strict=True)]
-    print(json.dumps([*(f"{cost:.2f}" for cost in costs), f"{memory:.0f}"]))
+    print(json.dumps([*costs, memory]))
+
+
+def spread(values):
+    return f"{median(values):.3g} ({min(values):.3g} to {max(values):.3g})"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--waiting", type=int, nargs="+", default=[20_000, 200_000])
     parser.add_argument("--dispatches", type=int, default=3000)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--measure", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.measure:
         asyncio.run(measure(Workspace.at(options.measure), options.dispatches))
         return
-    rows = []
-    for waiting in options.waiting:
-        with tempfile.TemporaryDirectory() as folder:
-            asyncio.run(fill(Workspace.at(Path(folder)), waiting))
-            command = [sys.executable, __file__, "--measure", folder, "--dispatches", str(options.dispatches)]
-            rows.append([f"{waiting:,}", *json.loads(subprocess.check_output(command))])
+    rounds = {waiting: [] for waiting in options.waiting}
+    command = [sys.executable, __file__, "--dispatches", str(options.dispatches), "--measure"]
+    with tempfile.TemporaryDirectory() as folder:
+        for waiting in rounds:
+            asyncio.run(fill(Workspace.at(Path(folder, str(waiting))), waiting))
+        for waiting in [*rounds] * options.rounds:
+            rounds[waiting].append(json.loads(subprocess.check_output([*command, Path(folder, str(waiting))])))
+    rows = [[f"{waiting:,}", *map(spread, zip(*seen, strict=True))] for waiting, seen in rounds.items()]
     print_table(("Waiting", "ms a step", "CPU ms a step", "MiB"), rows)
 
 
