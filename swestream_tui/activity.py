@@ -73,7 +73,7 @@ class Activity:
 
         The deadlines stand still meanwhile: a queue is no fault of the candidate's.
         """
-        self.now, self._waiting = one_line(f"waiting for {what}"), True
+        action, self.now, self._waiting = self.now, one_line(f"waiting for {what}"), True
         self._stop_clocks()
         self._notify()
         try:
@@ -82,8 +82,10 @@ class Activity:
             self._waiting = False
             self._start_clocks()
         if self._wake:
+            self.now = "waiting for a slot"
             self._park()
             await self._go.wait()
+        self.now = action
 
     @contextmanager
     def shared(self) -> Iterator[None]:
