@@ -74,7 +74,8 @@ def jest_report(report):
         for test in tests:
             titles = [*filter(None, test.get("ancestorTitles") or ()), test["title"]]
             outcome = test["status"] if test["status"] in ("passed", "failed") else "skipped"
-            results.append((file["name"], titles, outcome_of(outcome, "".join(test.get("failureMessages") or ()))))
+            error = "".join(map(str, test.get("failureMessages") or ()))  # Old jest passes on a stack that is a list.
+            results.append((file["name"], titles, outcome_of(outcome, error)))
     return results
 
 
