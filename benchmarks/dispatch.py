@@ -30,8 +30,9 @@ from swestream_tui.workspace import Workspace
 PER_REPO = 100
 
 
-async def fill(workspace, waiting):
-    async with open_database(workspace.database) as db:
+async def fill(folder, waiting):
+    folder.mkdir()
+    async with open_database(Workspace.at(folder).database) as db:
         await add_candidates(db, waiting // PER_REPO, PER_REPO)
 
 
@@ -73,7 +74,7 @@ def main():
     command = [sys.executable, __file__, "--dispatches", str(options.dispatches), "--measure"]
     with tempfile.TemporaryDirectory() as folder:
         for waiting in rounds:
-            asyncio.run(fill(Workspace.at(Path(folder, str(waiting))), waiting))
+            asyncio.run(fill(Path(folder, str(waiting)), waiting))
         for waiting in [*rounds] * options.rounds:
             rounds[waiting].append(json.loads(subprocess.check_output([*command, Path(folder, str(waiting))])))
     rows = [[f"{waiting:,}", *map(spread, zip(*seen, strict=True))] for waiting, seen in rounds.items()]
