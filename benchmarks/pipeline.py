@@ -13,7 +13,9 @@ import secrets
 import sys
 import tempfile
 import time
+from contextlib import asynccontextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
@@ -25,7 +27,7 @@ from swestream_tui.domain.candidate import State
 from swestream_tui.domain.reading import Filters
 from swestream_tui.domain.text import size
 from swestream_tui.engine import disk, run_engine
-from swestream_tui.sandbox.images import Images
+from swestream_tui.sandbox.images import BuildFailed, Images
 from swestream_tui.settings import load_settings
 from swestream_tui.stages.services import open_services
 from swestream_tui.store import candidates, requests, resources
@@ -44,6 +46,31 @@ def marked_builds(shared):
     return patch.object(Images, "build", marked)
 
 
+def toolchains_only():
+    seen = set()
+
+    async def build(images, recipe, commit, testbed, *rest):
+        if commit not in seen:
+            seen.add(commit)
+            await images.shared(replace(recipe, layers=()), *rest)
+        raise BuildFailed("task", "only the toolchain is wanted")
+
+    return patch.object(Images, "build", build)
+
+
+@asynccontextmanager
+async def new_workspace(options, flags=()):
+    """Gives a function that runs it, and its database. Its images are removed afterwards."""
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = Workspace.at(Path(folder))
+        settings = load_settings(workspace.settings_file, flags)
+        async with open_database(workspace.database) as db:
+            await requests.add(db, [str(clone.resolve()) for clone in options.clones], options.limit, Filters())
+            yield partial(run_engine, workspace, settings, db, True, partial(print, file=sys.stderr)), db
+            async with open_services(workspace, settings, db) as services:
+                await disk.evict(services)
+
+
 async def sample_cpu(db, shares):
     while True:
         psutil.cpu_percent()
@@ -52,31 +79,30 @@ async def sample_cpu(db, shares):
             shares.append(psutil.cpu_percent() / 100)
 
 
-async def run(workspace, options, usual):
-    settings, shares = load_settings(workspace.settings_file, ["engine.slots=1"] * usual), []
-    async with open_database(workspace.database) as db:
-        await requests.add(db, [str(clone.resolve()) for clone in options.clones], options.limit, Filters())
+async def measure(options, usual):
+    shares = []
+    async with new_workspace(options, ["engine.slots=1"] * usual) as (run, db):
         sampling, started = asyncio.create_task(sample_cpu(db, shares)), time.monotonic()
         with marked_builds(shared=not usual):
-            await run_engine(workspace, settings, db, True, lambda line: print(line, file=sys.stderr))
+            await run()
         seconds, added = time.monotonic() - started, await resources.image_bytes(db)
         sampling.cancel()
         tasks = await db.value("SELECT count(*) FROM candidates WHERE validated")
-        async with open_services(workspace, settings, db) as services:
-            await disk.evict(services)
-    return tasks, seconds, added, fmean(shares)
+    return [tasks, f"{seconds:.0f}", f"{tasks / seconds * 3600:.0f}", size(added / tasks), f"{fmean(shares):.0%}"]
+
+
+async def compare(options):
+    async with new_workspace(options) as (run, _):
+        with toolchains_only():
+            await run()
+        return [["SWE-Stream", *await measure(options, False)], ["The usual way", *await measure(options, True)]]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("clones", nargs="+", type=Path)
     parser.add_argument("--limit", type=int, default=20)
-    options, rows = parser.parse_args(), []
-    for name, usual in (("SWE-Stream", False), ("The usual way", True)):
-        with tempfile.TemporaryDirectory() as folder:
-            tasks, seconds, added, cpu = asyncio.run(run(Workspace.at(Path(folder)), options, usual))
-        rows.append([name, tasks, f"{seconds:.0f}", f"{tasks / seconds * 3600:.0f}", size(added / tasks), f"{cpu:.0%}"])
-        print(rows[-1], file=sys.stderr)
+    rows = asyncio.run(compare(parser.parse_args()))
     print_table(("", "Validated tasks", "Seconds", "Tasks an hour", "Added disk a task", "CPU use"), rows)
 
 
