@@ -45,6 +45,10 @@ def test_the_sample_shows_each_fate_and_a_person_can_steer_it(swestream, workspa
     assert "done: 3 accepted, 6 rejected" in swestream("run", "--headless", *QUICK).stdout
     assert results(swestream, rows["2"]) == [*steps, ("describe", "passed"), ("review", "passed")]
     assert swestream.show(held["id"])["decision"]["automatic"] == "held"
+    swestream("discard", rows["2"]["id"])
+    assert "done: 2 accepted, 7 rejected" in swestream("run", "--headless", *QUICK).stdout
+    swestream("retry", rows["2"]["id"])
+    assert "done: 3 accepted, 6 rejected" in swestream("run", "--headless", *QUICK).stdout
     assert containers(workspace) == []
 
 

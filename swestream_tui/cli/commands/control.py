@@ -57,6 +57,17 @@ def retry(
 
 
 @app.command(rich_help_panel="Steer")
+def discard(
+    context: typer.Context,
+    candidate_id: Annotated[str, typer.Argument(metavar="ID")],
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Stop work on a candidate without judging it."""
+    Place.of(context, workspace).with_database(lambda db: decisions.discard(db, candidate_id))
+    print(f"Discarded {candidate_id}. `swestream retry {candidate_id}` takes it up again.")
+
+
+@app.command(rich_help_panel="Steer")
 def review(
     context: typer.Context,
     candidate_id: Annotated[str, typer.Argument(metavar="ID")],
