@@ -146,6 +146,8 @@ def ava(job, file):
         job.run(job.program("ava"), *job.flags, *options, os.path.relpath(file, job.folder), stdout=stdout)
     text = report.read_text(errors="replace")
     print(re.sub(r"(?m)^ok .*\n", "", text), flush=True)
+    if re.search(r"(?m)^# tests 0$", text):  # An error while loading is listed like a test, under its own message.
+        return []
     return [(titles, outcome) for titles, outcome in tap.parse(text) if not AVA_FAULT.match(titles[0])]
 
 
