@@ -84,8 +84,13 @@ def jest(job, files):
     options = ["--ci", "--runInBand", "--forceExit", "--no-coverage", "--no-bail", "--no-watchman", "--json"]
     options += [f"--testTimeout={SLOW_MS}"] if job.version("jest") >= (24, 9) else []
     patterns = [re.sub(r"[^\w/-]", ".", file) + "$" for file in files]
-    job.run(job.program("jest"), *patterns, *job.flags, *options, f"--outputFile={report}")
-    return jest_report(report)
+    command = [job.program("jest"), *patterns, *job.flags, *options, f"--outputFile={report}"]
+    job.run(*command)
+    if (results := jest_report(report)) is not None or len(files) > 1:
+        return results
+    # Something ended the process. A run in which it cannot shows which tests fail, but proves no pass.
+    job.run("--require", HERE / "jest.cjs", *command)
+    return [result for result in jest_report(report) or () if result[2] != "passed"]
 
 
 def vitest(job, files):

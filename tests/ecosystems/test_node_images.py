@@ -1,4 +1,4 @@
-"""Workspaces in a subfolder, where one package is tested through another's build output."""
+"""Node projects in real images: workspaces that see each other through build output, and jest."""
 
 import json
 
@@ -42,3 +42,13 @@ def test_the_tests_see_the_patched_workspace(rig, tmp_path, files, wanted, rung)
     run = rig.run(image, change, change.fix)
     assert run.results == {"web/packages/app/test/a.js::app > answers": Outcome.PASSED}, run.output
     assert not rig.shell(image, "git status --porcelain")
+
+
+def test_an_exit_in_jest_fails_its_test_and_proves_no_pass(rig, tmp_path):
+    manifest = {"name": "shelf", "scripts": {"test": "jest"}, "devDependencies": {"jest": "^29"}}
+    history = History(tmp_path / "project", "2024-10-10")
+    history.commit("Start", {"package.json": json.dumps(manifest), "a.js": "module.exports = () => process.exit(1);\n"})
+    tests = "test('calls', () => { require('./a')(); });\ntest('other', () => {});\n"
+    change = Change(history, {"a.js": "module.exports = () => 1;\n", "a.test.js": tests}, "javascript")
+    run = rig.run(rig.build(change), change)
+    assert run.results == {"a.test.js::calls": Outcome.FAILED}, run.output

@@ -19,7 +19,13 @@ from swestream_tui.ecosystems.protocol import Unsupported
 
 _COMMAND = 'CI=true npm_config_update_notifier=false /usr/bin/python3 -I -B "$HELPERS/run.py"'
 _HELPERS = ("reader.py", "run.py", "runners.py", "tap.py")
-_REPORTERS = {"mocha": "mocha.cjs", "node:test": "node-test.cjs", "tape": "tape.cjs", "tap": "tap.cjs"}
+_REPORTERS = {
+    "jest": "jest.cjs",
+    "mocha": "mocha.cjs",
+    "node:test": "node-test.cjs",
+    "tape": "tape.cjs",
+    "tap": "tap.cjs",
+}
 _PROTECTED = (
     layout.TEST_NAME,
     layout.TEST_FOLDER,
