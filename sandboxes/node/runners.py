@@ -72,9 +72,10 @@ def jest_report(report):
         if not tests:
             results.append((file["name"], None, "unloaded"))
         for test in tests:
-            titles = [*filter(None, test.get("ancestorTitles") or ()), test["title"]]
+            # Old jest takes any value as a title.
+            titles = [*map(str, filter(None, test.get("ancestorTitles") or ())), str(test["title"])]
             outcome = test["status"] if test["status"] in ("passed", "failed") else "skipped"
-            error = "".join(map(str, test.get("failureMessages") or ()))  # Old jest passes on a stack that is a list.
+            error = "".join(test.get("failureMessages") or ())
             results.append((file["name"], titles, outcome_of(outcome, error)))
     return results
 

@@ -34,10 +34,10 @@ def test_a_json_report(runners, name):
     assert (counts["passed"], counts.total() - counts["unloaded"]) == (own["numPassedTests"], own["numTotalTests"])
 
 
-def test_a_failure_message_that_is_no_text(runners, tmp_path):
-    test = {"title": "adds", "status": "failed", "failureMessages": ["Error: no", [{}, {}]]}
+def test_a_title_that_is_no_text(runners, tmp_path):
+    test = {"title": [2010, 1], "status": "passed"}
     (tmp_path / "report").write_text(json.dumps({"testResults": [{"name": "a.js", "assertionResults": [test]}]}))
-    assert runners.jest_report(tmp_path / "report") == [("a.js", ["adds"], "failed")]
+    assert runners.jest_report(tmp_path / "report") == [("a.js", ["[2010, 1]"], "passed")]
 
 
 def test_an_empty_report_is_no_report(runners, tmp_path):
