@@ -21,11 +21,6 @@ final class OnJUnit4 implements Runner.Adapter {
         List<Description> skipped = new ArrayList<>();
         JUnitCore core = new JUnitCore();
         core.addListener(new RunListener() {
-            @Override
-            public void testStarted(Description test) {
-                runner.started();
-            }
-
             // A test that fails also finishes. Of its two outcomes, the worse counts.
             @Override
             public void testFinished(Description test) {

@@ -53,11 +53,6 @@ final class OnPlatform implements Runner.Adapter {
         }
 
         @Override
-        public void executionStarted(TestIdentifier test) {
-            runner.started();
-        }
-
-        @Override
         public void executionSkipped(TestIdentifier test, String reason) {
             note(test, "skipped");
         }

@@ -24,7 +24,6 @@ final class OnTestNG implements Runner.Adapter {
             @Override
             public synchronized void onTestStart(ITestResult result) {
                 results.add(result);
-                runner.started();
             }
 
             @Override

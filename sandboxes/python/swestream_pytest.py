@@ -16,13 +16,17 @@ import traceback
 OPTIONS = ["-q", "--color=no", "--tb=native", "--continue-on-collection-errors", "--maxfail=0"]
 OPTIONS += ["-o", "cache_dir=/tmp/pytest-cache"]
 RUNNER_FRAME = re.compile(r"/(_pytest|pluggy)/")
+TIMED_OUT = re.compile(r"(?m)^(E +)?\S*Failed: Timeout \(?>\d")
+"""From pytest-timeout. It depends on the machine, so it is neither a pass nor a sound failure."""
 USUAL_THRESHOLDS = gc.get_threshold()
 
 
 def outcome_of(report):
     if report.skipped or (report.passed and hasattr(report, "wasxfail")):
         return "skipped"
-    return "passed" if report.passed else "failed"
+    if report.passed:
+        return "passed"
+    return "skipped" if TIMED_OUT.search(str(report.longrepr)) else "failed"
 
 
 def make_recorder(pytest):

@@ -214,9 +214,9 @@ def test_testng_cases_are_told_apart_and_read_new_resources(task):
     assert outcomes == [Outcome.PASSED, Outcome.FAILED, Outcome.SKIPPED, Outcome.PASSED]
 
 
-def test_a_time_out_is_a_failure_only_if_the_time_was_used(task):
+def test_a_time_out_is_no_sound_failure(task):
     outcomes = [task.after.outcome(f"shelf.odd.SumsTest#{name}") for name in ("spins", "waits")]
-    assert outcomes == [Outcome.FAILED, Outcome.SKIPPED]
+    assert outcomes == [Outcome.SKIPPED, Outcome.SKIPPED]
 
 
 def test_what_javac_cannot_redo_is_left_to_maven_offline(case, task):

@@ -1,6 +1,7 @@
 import re
 
 from swestream_tui.domain.change import Role
+from swestream_tui.domain.outcome import Outcome
 from tests.ecosystems.case import Case
 from tests.ecosystems.conformance import *  # noqa: F403
 
@@ -16,6 +17,7 @@ description = "Counts things"
 
 [tool.pytest.ini_options]
 addopts = "-x --color=yes -s"
+timeout = 300
 """
 BUGGY = "def total(numbers):\n    return sum(numbers[:3])\n"
 MENDED = (
@@ -26,7 +28,7 @@ SUMS = (
     "import unittest\nfrom shelf.sums import total\n\nclass Sums(unittest.TestCase):\n    def test_same(self): pass\n"
 )
 ODD = """\
-import os, sys, uuid
+import os, sys, time, uuid
 import pytest
 from shelf.sums import total
 
@@ -47,6 +49,9 @@ def test_noisy():
 
 @pytest.mark.skip
 def test_skipped(): pass
+
+@pytest.mark.timeout(0.05)
+def test_slow(): time.sleep(9)
 
 @pytest.mark.xfail
 def test_expected_to_fail_but_passes(): pass
@@ -163,3 +168,7 @@ CASE = Case(
         },
     },
 )
+
+
+def test_a_time_out_is_no_sound_failure(task):
+    assert task.after.outcome("tests/test_odd.py::test_slow") is Outcome.SKIPPED, task.after.output
