@@ -94,6 +94,8 @@ def maven(folder, arguments, modules=()):
     # A download's time is mostly waiting, and Maven would fetch one POM at a time.
     options += ["-Daether.dependencyCollector.impl=bf", "-Daether.dependencyCollector.bf.threads=16"]
     options += ["-Dmaven.artifact.threads=16"]
+    # Maven would wait half an hour for a download that has stalled. Versions before 3.9 read the first name.
+    options += ["-Dmaven.wagon.rto=120000", "-Daether.connector.requestTimeout=120000"]
     return subprocess.run(["mvn", "--batch-mode", *options, *arguments], cwd=folder, env=env).returncode
 
 
