@@ -39,6 +39,10 @@ module.exports = function Reporter(runner, options) {
     const blamed = /^"before all"/.test(failed.title) ? (test) => !test.state : (test) => test === current;
     failed.parent.eachTest((test) => blamed(test) && !test.pending && note(test, 'failed', error));
   });
+  let running;
+  runner.on('test', (test) => (running = test));
+  runner.on('test end', () => (running = undefined));
+  process.on('exit', () => running && note(running, 'failed'));
   runner.on('end', () => {
     record({ finished: true });
     later(() => exit());

@@ -109,10 +109,14 @@ def mocha(job, files):
     variables = {"record": record, "runner": job.package("mocha")[0], "files": json.dumps(files)}
     job.run(job.program("mocha"), *job.flags, *options, *files, **variables)
     found = entries(record)
+    tests = (entry for entry in found if "titles" in entry)
+    results = [(t.get("file", files[0]), t["titles"], outcome_of(t["outcome"], t.get("error"))) for t in tests]
     if {"finished": True} in found:
-        tests = (entry for entry in found if "titles" in entry)
-        return [(t.get("file", files[0]), t["titles"], outcome_of(t["outcome"], t.get("error"))) for t in tests]
-    return [(files[0], None, "unloaded")] if len(files) == 1 and not found else None
+        return results
+    if len(files) > 1:
+        return None
+    # Something ended the process. That shows which tests fail, but proves no pass.
+    return [result for result in results if result[2] != "passed"] if found else [(files[0], None, "unloaded")]
 
 
 def node_test(job, file):

@@ -20,11 +20,11 @@ from swestream_tui.ecosystems.protocol import Unsupported
 _COMMAND = 'CI=true npm_config_update_notifier=false /usr/bin/python3 -I -B "$HELPERS/run.py"'
 _HELPERS = ("reader.py", "run.py", "runners.py", "tap.py")
 _REPORTERS = {
-    "jest": "jest.cjs",
-    "mocha": "mocha.cjs",
-    "node:test": "node-test.cjs",
-    "tape": "tape.cjs",
-    "tap": "tap.cjs",
+    "jest": ("jest.cjs",),
+    "mocha": ("mocha.cjs", "record.cjs"),
+    "node:test": ("node-test.cjs",),
+    "tape": ("tape.cjs", "record.cjs"),
+    "tap": ("tap.cjs", "record.cjs"),
 }
 _PROTECTED = (
     layout.TEST_NAME,
@@ -97,8 +97,7 @@ def plan(subject: Subject) -> TestPlan:
             for job, files in found.jobs.items()
         ],
     }
-    reporters = {_REPORTERS[job.runner] for job in found.jobs if job.runner in _REPORTERS}
-    names = (*_HELPERS, *sorted(reporters), *(["record.cjs"] if reporters else []))
+    names = (*_HELPERS, *sorted({name for job in found.jobs for name in _REPORTERS.get(job.runner, ())}))
     helpers = {name: shipped.read(f"sandboxes/node/{name}") for name in names} | {"plan.json": json.dumps(spec)}
     protected = (*_PROTECTED, *_preloaded(subject, found))
     return TestPlan(_COMMAND, helpers, protected, _touched(subject, found.files), files=tuple(found.files))
