@@ -155,7 +155,7 @@ CASES = {
             "In `Shelf` of `src/main/java/shelf/Shelf.java`: `public int take(int n, boolean strict)`",
             "In `Shelf` of `src/main/java/shelf/Shelf.java`: `public enum Side`",
             "In `Side` of `src/main/java/shelf/Shelf.java`: `LEFT`",
-            "The text `The shelf is empty:`",
+            "The text `The shelf is empty: {n}`",
         ],
         ["weight"],
     ),
@@ -203,6 +203,22 @@ def test_a_format_a_value_and_a_dependency_are_needs(history):
         "The value `piped`",
         "The package `tabulate` is installed, and may be used.",
     ]
+
+
+def test_a_message_that_is_joined_from_parts_is_given_whole_and_once(history):
+    fix = (
+        'def check(most, rows):\n    raise OSError("Too many rows (at most " + most + ") in the table " + name(rows))\n'
+    )
+    files = {"rows.py": fix, "test_rows.py": 'assert message == "Too many rows (at most 6) in the table t"\n'}
+    text, _ = Studied(history, {"rows.py": "def check(most, rows):\n    pass\n"}, files).composed()
+    assert text.split("\n\n")[-1] == "- The text `Too many rows (at most {most}) in the table {...}`"
+
+
+@pytest.mark.parametrize(("call", "needed"), [("span(1, float)", ["kind"]), ("span(1)", [])])
+def test_a_new_parameter_is_a_need_if_a_test_reaches_it_by_position(history, call, needed):
+    files = {"spans.py": "def span(unit, kind=int, **more):\n    pass\n", "test_spans.py": f"{call}\n"}
+    studied = Studied(history, {"spans.py": "def span(unit, **more):\n    pass\n"}, files)
+    assert [need.text for need in studied.needs] == needed
 
 
 def test_a_long_text_that_the_tests_hold_whole_is_not_given_away(history):

@@ -92,6 +92,18 @@ def test_an_order_to_edit_code_goes_once_the_problem_is_told(studied):
     assert text.startswith(f"Use zero as the mean of nothing\n\n{account}\n\nOther lists are unchanged.\n")
 
 
+def test_examples_stay_whole_and_asides_go(studied):
+    parts = [
+        "Let `mean` read `![a](b)` and `f (#1)` as empty",
+        "    mean(values or [0])",
+        "can now be",
+        "    mean(values)",
+    ]
+    asides = ["* Please the reviewers", "Two small things:", "- Add a test.\r\n- Update the changelog."]
+    text, _ = studied.composed(Passage("commit", "\r\n\r\n".join([*parts, *asides])))
+    assert text.split("\n\n")[:5] == [*parts, "fix(stats): the mean of nothing"]
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -99,6 +111,7 @@ def test_an_order_to_edit_code_goes_once_the_problem_is_told(studied):
         "Fix the bug and update the code to handle the case correctly, as it should.",
         "The quick brown fox jumped over seven lazy dogs near our quiet river yesterday.",
         f"Fix mean\n\n## Interface\n\n{PROBLEM}",
+        "Add a mean of empty values\n\nRework the sparse groups\n\nInvert the check for missing reports",
         f"Refactor the statistics\n\n{PROBLEM}",
     ],
 )

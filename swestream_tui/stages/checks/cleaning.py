@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from swestream_tui.domain.text import plain
 
@@ -17,13 +18,13 @@ _NOISE = [
     for pattern, replacement in (
         (r"^[ \t]*(?:[a-z]+(?:-[a-z]+)*-(?:by|id|to|with|on)|cc):.*$|^\(cherry picked from .*$", ""),
         (r"^.{0,4}Generated (?:with|by) \[.*$|^[ \t]*[-*] \[[ x]\] .*$|^[ \t]*-{5,}[ \t]*$", ""),
-        (r"!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)|<img [^>\n]{0,700}>", "(image)"),
         (r"\[((?:\w+ )?#\d+|@[-\w]+|[0-9a-f]{7,40})\]\([^)\n]*\)", r"\1"),
         (r"[:{](?:pr|issue|gh\w*|pull)[:}]`#?(\d+)[^`\n]*`|`#(\d+) <[^>\n]*>`_+", r"#\1\2"),
         (r"[:{]user[:}]`([-\w]+)[^`\n]*`", r"@\1"),
         (r"(?::\w+)?:\w+:`[~!.]*([^`<\n]+?)(?: <[^>\n]*>)?`|\{\w+\}`[~!.]*([^`\n]+)`", r"`\1\2`"),
         (r" ?\((?:(?:issue|pr|bug) ?\d+(?:, )?)+(?:by [^)\n]{1,40})?\)", ""),
         (r"(?<!`)``([^`\n]+)``(?!`)", r"`\1`"),
+        (r"!\[[^\]\n]{0,200}\]\([^)\n]{0,500}\)|<img [^>\n]{0,700}>", "(image)"),
         (rf" ?[(\[](?:{_VERB}:? )?(?:issues? ?|pr ?|bug ?)?{_REFERENCES}(?:,? by [^)\n]{{1,40}})?[)\]]", ""),
         (
             rf"(?:^[-* \t]*|(?<=[.!,;]) )(?:this )?{_VERB}:? (?:issues? ?|bug ?)?{_REFERENCES}[.:,]?(?=[ \t]*$| [A-Z])",
@@ -32,6 +33,7 @@ _NOISE = [
         (rf"(?:^|(?<=[.!)`])) ?{_REFERENCES}[.:]?(?=[ \t]*$)|^{_REFERENCE}:? (?:- )?", ""),
         (r" ?\(?\bthanks?(?: you)?(?: to|,)? @[^.)]{0,200}[.)]*| by @[-\w]+\.?$", ""),
         (rf" ?\b(?:issues? ?|pr ?|pull request |bug ?)?(?<![\w&/`'\"]){_REFERENCES}[ \t]*$", ""),
+        (r" \(\)[ \t]*$", ""),
     )
 ]
 _ABOUT_THE_WORK = re.compile(
@@ -66,11 +68,11 @@ def cleaned(text: str, leaks: Callable[[str], bool], by_author: bool) -> str:
     text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", plain(text[:LONGEST]))
     kept: list[str] = []
     for block, is_code in _blocks(text):
-        if not is_code:
-            kept.append(_prose(block, leaks, by_author))
-        elif not leaks(block) and not (by_author and _DIFF.search(block)):
+        if not is_code and (prose := _prose(block, leaks, by_author)):
+            kept.append(prose)
+        elif is_code and not leaks(block) and not (by_author and _DIFF.search(block)):
             kept.append(block)
-        elif kept:  # What led up to it now leads nowhere.
+        elif kept and (is_code or _BULLET.match(block)):  # What led up to it now leads nowhere.
             kept[-1] = re.sub(r"(?:^|(?<=[.!?]\s))[^.!?\n]*:$", "", kept[-1]).rstrip()
     blocks = [block for block in kept if re.search(r"\w", block)]
     following = [*blocks[1:], "#"]
@@ -109,7 +111,7 @@ def _blocks(text: str) -> Iterator[tuple[str, bool]]:
 
 def _prose(paragraph: str, leaks: Callable[[str], bool], by_author: bool) -> str:
     for pattern, replacement in _NOISE:
-        paragraph = pattern.sub(replacement, paragraph)
+        paragraph = pattern.sub(partial(_outside_code, replacement), paragraph)
 
     def unwanted(sentence: str) -> bool:
         return leaks(sentence) or (by_author and bool(_ABOUT_THE_WORK.search(" ".join(sentence.split()))))
@@ -121,6 +123,14 @@ def _prose(paragraph: str, leaks: Callable[[str], bool], by_author: bool) -> str
             item = " ".join(sentence for sentence in sentences if not unwanted(sentence))
         items += [line.rstrip() for line in item.split("\n") if line.strip(" \t-*.")]
     return "\n".join(items)
+
+
+def _outside_code(replacement: str, found: re.Match[str]) -> str:
+    """In backticks, what looks like an image or a reference is an example, and must stay as it is."""
+    start = found.start()
+    before = found.string[max(start - 500, 0) : start].rpartition("\n")[2]
+    after = found.string[start : start + 500].partition("\n")[0]
+    return found[0] if before.count("`") % 2 and "`" in after else found.expand(replacement)
 
 
 def _is_bare_heading(block: str, following: str) -> bool:

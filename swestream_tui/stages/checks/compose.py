@@ -9,18 +9,20 @@ from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.change import Change, Passage
 from swestream_tui.domain.evidence import Evidence, Need
 from swestream_tui.domain.task import Statement
-from swestream_tui.domain.text import one_line
+from swestream_tui.domain.text import one_line, plain
 from swestream_tui.stages.checks import sufficiency
 from swestream_tui.stages.checks.cleaning import cleaned, without_repair
 from swestream_tui.stages.checks.fairness import gives
 from swestream_tui.stages.checks.leaks import find_leaks
 from swestream_tui.stages.checks.reading import read
-from swestream_tui.stages.checks.sufficiency import INTERFACE, words_of
+from swestream_tui.stages.checks.sufficiency import INTERFACE, is_subject, words_of
 from swestream_tui.stages.step import Step
 
 _KINDS = ("issue", "pull_request", "commit", "changelog")
 _SQUASHED = re.compile(r"(?:\A|(?<=\n\n))\* (?=.*(?:\n\n|\Z))")
 """The mark before the subject of each commit in a squashed pull request."""
+_PARAGRAPH_END = re.compile(r"\n\n(?! {4}|\t)")
+"""An indented example stays with the words that lead up to it."""
 _RELEASE_HEADING = re.compile(
     r"(?im)^[#* \t]*(?:(?:version |release |v)?\[?\d+\.\d+\S*(?: [-(].{0,30})?|\[?unreleased\]?|released .{0,20}"
     r"|development version|(?:bug ?fixes|features|enhancements|other changes|notable changes|added|fixed|changed)\W*"
@@ -43,7 +45,11 @@ def from_history(candidate: Candidate, change: Change, evidence: Evidence) -> tu
     for kind in _KINDS:
         for passage in (each for each in change.passages if each.kind == kind and each.original):
             text, earlier = _cleaned(passage, candidate, change, evidence), list(paragraphs)
-            _join(paragraphs, [text] if kind in _KINDS[:2] or "```" in text else text.split("\n\n"))
+            parts = [text] if kind in _KINDS[:2] or "```" in text else _PARAGRAPH_END.split(text)
+            if kind == "commit":
+                start = 0 if paragraphs else 1
+                parts[start:] = [part for part in parts[start:] if not _is_aside(part, evidence)]
+            _join(paragraphs, parts)
             if paragraphs != earlier:
                 kinds[kind] = None
         if kind == "issue" and sufficiency.judge("\n\n".join(paragraphs), evidence.subjects, change).passed:
@@ -55,7 +61,8 @@ def from_history(candidate: Candidate, change: Change, evidence: Evidence) -> tu
 
 def with_interface(text: str, needs: Sequence[Need]) -> str:
     """A declaration is given even if the text names it, since a name does not say where it goes or what it takes."""
-    lines = [need.line for need in needs if need.public and (need.kind == "declaration" or not gives(text, need))]
+    wanted = (need for need in needs if need.public and (need.kind == "declaration" or not gives(text, need)))
+    lines = dict.fromkeys(need.line for need in wanted)
     if not lines:
         return text
     intro = "Use these names and texts exactly. The parts of a text that vary are shown as placeholders."
@@ -63,13 +70,18 @@ def with_interface(text: str, needs: Sequence[Need]) -> str:
     return "\n\n".join(filter(None, [text, INTERFACE, intro, "\n".join(f"- {line}" for line in lines)]))
 
 
+def _is_aside(part: str, evidence: Evidence) -> bool:
+    """A subject such as "Simplify assertion" tells of the work on a change, and would count as if it described it."""
+    return is_subject(part) and words_of(part).isdisjoint(evidence.subjects)
+
+
 def _join(paragraphs: list[str], parts: list[str]) -> None:
     """Adds the parts that say something new. A pull request, its commits and the changelog repeat one another."""
     earlier = words_of("\n".join(paragraphs))
     for part in parts:
-        words, is_subject = words_of(part), "\n" not in part and not part.startswith((" ", "\t"))
-        said = words_of("\n".join(paragraphs)) if is_subject else earlier
-        if is_subject and paragraphs and "\n" not in paragraphs[-1] and words_of(paragraphs[-1]) < words:
+        words, is_line = words_of(part), "\n" not in part
+        said = words_of("\n".join(paragraphs)) if is_line else earlier
+        if is_line and paragraphs and "\n" not in paragraphs[-1] and words_of(paragraphs[-1]) < words:
             paragraphs[-1] = part
         elif len(words - said) > len(words) / 5 and len(part.split()) > 1:
             paragraphs.append(part)
@@ -80,7 +92,7 @@ def _text_of(passage: Passage) -> str:
         text = textwrap.dedent(_RELEASE_HEADING.sub("", passage.text)).strip()
         alone = len(re.findall(r"(?m)^\s*[-*] ", text)) == 1
         return textwrap.dedent(re.sub(r"^[-*] ", "  ", text)) if alone else text
-    text = _SQUASHED.sub("", passage.text) if passage.kind == "commit" else passage.text
+    text = _SQUASHED.sub("", plain(passage.text)) if passage.kind == "commit" else passage.text
     return f"{passage.title}\n\n{text}"
 
 

@@ -133,8 +133,9 @@ def _changed(each: Declaration, same: list[Declaration], called: str, tests: _Te
     gained = [name for name in _parameter_names(each) if name not in had]
     if by_keyword := [name for name in gained if name in tests.keys]:
         return by_keyword[0] if each.public or called in tests.reached else ""
-    most = max(len(old.parameters or ()) for old in same)
-    return gained[0] if gained and tests.arguments.get(called, 0) > most else ""
+    grown = len(each.parameters) > max(len(old.parameters or ()) for old in same)
+    reached = _parameter_names(each)[: tests.arguments.get(called, 0)]
+    return gained[0] if grown and gained and gained[0] in reached else ""
 
 
 def _parameter_names(each: Declaration) -> list[str]:

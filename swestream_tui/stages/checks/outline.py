@@ -12,6 +12,7 @@ from swestream_tui.stages.checks.declarations import Declaration, declared, text
 
 LONGEST = 2**20
 """A longer file is taken for data."""
+_MOST_PARTS = 12
 _GRAMMARS = {
     **dict.fromkeys((".py", ".pyi", ".pyx"), "python"),
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
@@ -67,6 +68,8 @@ class Literal:
     """As it is written, without the quotes."""
     lines: range
     imported: bool = False
+    whole: str = ""
+    """If `+` joins it to other things, the text that they make, with a placeholder for each part that varies."""
 
 
 @dataclass
@@ -104,7 +107,7 @@ def outline_of(path: str, text: str) -> Outline:
         elif kind == "namespace_definition":
             owners = (*owners, text_of(node.child_by_field_name("name")))
         if kind in _STRINGS:
-            outline.literals.append(Literal(_content(node), lines, imported or _is_required(node)))
+            outline.literals.append(Literal(_content(node), lines, imported or _is_required(node), _whole(node)))
             children = [child for child in children if child.type in ("interpolation", "template_substitution")]
         elif not children and "identifier" in kind:
             outline.names.append(Name(text_of(node), Use.MEMBER if imported else _use(node), lines[0], _arity(node)))
@@ -142,6 +145,28 @@ def _content(string: Node) -> str:
         return text_of(string)[1:-1]
     parts = (child for child in string.named_children if child.type not in _QUOTES and "comment" not in child.type)
     return "".join(_content(part) if part.type in _STRINGS else text_of(part) for part in parts)
+
+
+def _whole(string: Node) -> str:
+    top = string
+    for _ in range(_MOST_PARTS):
+        top = top.parent if top.parent and _is_sum(top.parent) else top
+    parts: list[Node] = []
+    while _is_sum(top) and len(parts) < _MOST_PARTS:
+        parts.insert(0, top.children[-1])
+        top = top.children[0]
+    if not parts or _is_sum(top) or string not in (top, *parts):
+        return ""
+    return "".join(_content(part) if part.type in _STRINGS else _placeholder(part) for part in (top, *parts))
+
+
+def _is_sum(node: Node) -> bool:
+    return node.type.startswith("binary_") and text_of(node.child_by_field_name("operator")) == "+"
+
+
+def _placeholder(part: Node) -> str:
+    """More than a name would be a piece of the solution."""
+    return f"{{{text_of(part)}}}" if "identifier" in part.type else "{...}"
 
 
 def _use(name: Node) -> Use:

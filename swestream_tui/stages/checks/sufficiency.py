@@ -34,6 +34,11 @@ def _stem(word: str) -> str:
 _STEMS = {_stem(word) for word in _FILLER.split()}
 
 
+def is_subject(paragraph: str) -> bool:
+    """Whether it has the form of a commit's first line: short, alone, and not closed like a sentence."""
+    return bool(re.fullmatch(r" ?[^\s#].{0,110}[^.:!?\n]", paragraph))
+
+
 def find_subjects(study: Study, lists: Lists) -> tuple[str, ...]:
     texts = [*lists.f2p, *(line for edit in (*study.tests, *study.sources) for line in edit.added.values())]
     texts += [edit.path.rpartition("/")[2] for edit in study.sources]
@@ -43,7 +48,8 @@ def find_subjects(study: Study, lists: Lists) -> tuple[str, ...]:
 
 def judge(text: str, subjects: Iterable[str], change: Change) -> Finding:
     """The interface section counts for nothing: names alone do not say what should happen."""
-    words = words_of(text.partition(INTERFACE)[0])
+    account = text.partition(INTERFACE)[0].strip()
+    words, paragraphs = words_of(account), account.split("\n\n")
     lines = sum(file.added for file in change.files if file.role is Role.SOURCE)
     wanted = FEWEST_WORDS + min(lines // 12, 23)
     shared = words.intersection(subjects)
@@ -52,6 +58,8 @@ def judge(text: str, subjects: Iterable[str], change: Change) -> Finding:
         passed, message = False, f"{told}, and a fix that adds {count(lines, 'line')} needs {wanted}"
     elif re.match(r"(?i)\W*refactor", text):
         passed, message = False, "the statement asks for a refactoring, and does not lead with what must behave anew"
+    elif len(paragraphs) > 2 and all(map(is_subject, paragraphs)):
+        passed, message = False, "the statement is a list of commit subjects, which tell the steps and not the goal"
     elif len(shared) < 2:
         passed, message = False, "the statement has next to no word in common with the tests or the changed code"
     else:

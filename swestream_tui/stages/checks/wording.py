@@ -33,10 +33,10 @@ def wording_needs(study: Study, test_names: set[str]) -> Iterator[Need]:
     had = {literal.text for edit in study.sources for literal in edit.old.literals}
     had_tests = {flat(literal.text) for edit in study.tests for literal in edit.old.literals}
     written = [literal for edit in study.sources for literal in edit.literals if not literal.imported]
-    texts = list(dict.fromkeys(literal.text for literal in written if literal.text not in had))
+    texts = {literal.text: literal.whole for literal in written if literal.text not in had}
     written_tests = [literal.text for edit in study.tests for literal in edit.literals]
     values = []
-    for text in texts:
+    for text, whole in texts.items():
         if _PATTERN.search(text):
             continue
         pieces = [piece for piece in map(flat, _PLACEHOLDER.split(text)) if _WORD.search(piece)]
@@ -47,7 +47,8 @@ def wording_needs(study: Study, test_names: set[str]) -> Iterator[Need]:
         elif len(text) > LONGEST_MESSAGE:
             yield from _parts_of_template(flat(text), expected - had_tests)
         elif shared := max((_shared(piece, expected - had_tests, corpus) for piece in pieces), key=len, default=""):
-            yield Need("message", shared, f"The text {code(' '.join(text.split()))}")
+            shown = whole if 0 < len(whole) <= LONGEST_MESSAGE and holds(flat(whole), shared) else text
+            yield Need("message", shared, f"The text {code(' '.join(shown.split()))}")
     known = study.on_base(values)
     declared = {each.name for edit in study.sources for each in edit.new.declarations}
     for value in dict.fromkeys(values):
