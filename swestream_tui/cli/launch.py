@@ -87,7 +87,7 @@ class _Headless:
             await asyncio.sleep(1)
             for event in await runs.events(self._db, seen):
                 seen = event.id
-                if event.kind not in ("error", "profile") and event.message != "started":
+                if event.kind not in ("error", "profile") and event.message not in ("started", "stopped"):
                     self._say(event.message)
             if time.monotonic() - self._said_at >= QUIET_SECONDS:
                 doing = [
