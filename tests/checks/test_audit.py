@@ -31,7 +31,12 @@ def jar(year):
 
 @pytest.fixture
 async def search(workspace, settings, db, history):
-    studied = Studied(history, BASE, CHANGE)
+    # As in a partial clone, a file that the image's history once held is absent.
+    history.commit("Release", {"large.bin": "long gone"})
+    history.git("tag", "v1")
+    gone = history.git("rev-parse", "HEAD:large.bin")
+    studied = Studied(history, BASE | {"large.bin": "smaller"}, CHANGE)
+    (history.path / ".git/objects" / gone[:2] / gone[2:]).unlink()
     base = studied.candidate.base_commit
     async with open_services(workspace, settings, db) as services:
 

@@ -22,9 +22,9 @@ from swestream_tui.stages.step import Step
 
 SAMPLE = 24
 """Lines of each kind from each file."""
-# An object that base can reach is the past, even if the fix brings it back.
+# An object that base can reach is the past, even if the fix brings it back. A partial clone lacks some of the past.
 _GIT = """
-git rev-list --objects --no-object-names HEAD >"$INPUT/past" || exit
+git rev-list --objects --no-object-names --missing=allow-any HEAD >"$INPUT/past" || exit
 {
     git cat-file --batch-check='%(objectname)' <"$INPUT/objects" | grep -v ' missing$'
     git cat-file --batch-all-objects --batch-check='%(objecttype) %(objectname)' | sed -n 's/^commit //p'
