@@ -82,6 +82,13 @@ async def test_one_engine_runs_at_a_time_and_a_signal_stops_it_cleanly(swestream
     assert [row["state"] for row in swestream.rows() if row["stage"] == "tests"] == ["waiting"]
 
 
+def test_tests_that_never_end_are_waited_for_only_once(swestream, history):
+    [fix] = add_fixes(history, 1, "import time; time.sleep(900)")
+    row = swestream.run(history.path, "--set=tests.run_minutes=0.03", *QUICK)[fix]
+    assert (row["state"], row["code"]) == ("rejected", "timed_out")
+    assert "did not end before the fix" in row["reason"]
+
+
 def test_kills_at_random_instants_change_nothing(history, monkeypatch):
     add_fixes(history, 2)
     monkeypatch.setenv("SWESTREAM_SANDBOX__BASE_IMAGE", "bootstrap")
