@@ -112,7 +112,8 @@ def _beside(theirs: dict[str, Any], lists: dict[str, Any]) -> Iterator[str]:
     for kind in ("F2P", "P2P"):
         ours = {test: fates.get(test) or cut.get(test, "not run") for test in theirs[kind.lower()]}
         others = [f"  {test}: {fate}" for test, fate in ours.items() if fate != kind]
-        yield f"{len(ours) - len(others):,} of its {count(len(ours), f'{kind} test')} are {kind} here too"
+        same = f"{len(ours) - len(others):,} of its {count(len(ours), f'{kind} test')} are {kind} here too"
+        yield same if ours else f"it has no {kind} test"
         yield from _some(others)
 
 
