@@ -1,8 +1,8 @@
-// Makes process.exit throw in a test. jest passes such a call on without `this`, unlike its own.
+// Makes process.exit throw in a test. Only jest's own calls have the real `process` as `this`.
 'use strict';
 const { exit } = process;
 
 process.exit = function (code) {
-  if (this === undefined) throw new Error(`process.exit(${code}) was called`);
+  if (this !== process) throw new Error(`process.exit(${code}) was called`);
   exit.call(process, code);
 };

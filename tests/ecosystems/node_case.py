@@ -24,7 +24,7 @@ ASSERT = "test(TITLE, () => { require('assert').ok(CONDITION); });"
 TAP = "test(TITLE, (t) => { t.ok(CONDITION); t.end(); });"
 STYLES = {
     "node:test": Style("const test = require('node:test');", ASSERT, "node --test", r"# pass (\d+)"),
-    "mocha": Style("const test = it;", ASSERT, "mocha --bail --color", r"(\d+) passing"),
+    "mocha": Style("const test = it;", ASSERT, "mocha --bail --colors", r"(\d+) passing"),
     "jest": Style("", ASSERT, "jest --coverage", r"Tests:.* (\d+) passed"),
     "vitest": Style("", ASSERT, "vitest run --globals", r"Tests .*?(\d+) passed"),
     "ava": Style(

@@ -13,9 +13,11 @@ from tests.ecosystems.node_case import (  # noqa: F401
 pytestmark = pytest.mark.optional
 
 DAY = "2024-10-10"
+# The last jsdom that jest 22 accepts refuses to start at its default address.
+OLD_JEST = {"yarn.lock": "# yarn lockfile v1\n", "jest.config.js": "module.exports = { testEnvironment: 'node' };"}
 CASES = {
     "jest 29": node_case("jest", {"jest": "^29"}, DAY),
-    "jest 22 with yarn 1": node_case("jest", {"jest": "^22"}, DAY, more={"yarn.lock": "# yarn lockfile v1\n"}),
+    "jest 22 with yarn 1": node_case("jest", {"jest": "^22"}, DAY, more=OLD_JEST),
     "vitest 2": node_case("vitest", {"vitest": "^2"}, DAY),
     "mocha 3": node_case("mocha", {"mocha": "^3"}, DAY),
     "mocha 10 with yarn 4": node_case(
