@@ -62,6 +62,11 @@ def outcome_of(outcome, error):
     return "skipped" if outcome == "failed" and TIMED_OUT.match((error or "").partition("\n")[0]) else outcome
 
 
+def without_passes(results):
+    """A run that something tried to end shows which tests fail, but proves no pass."""
+    return [result for result in results if result[2] != "passed"]
+
+
 def jest_report(report):
     """vitest writes the same form."""
     if not (text := report.read_text()):
@@ -89,9 +94,9 @@ def jest(job, files):
     job.run(*command)
     if (results := jest_report(report)) is not None or len(files) > 1:
         return results
-    # Something ended the process. A run in which it cannot shows which tests fail, but proves no pass.
+    # Something ended the process, so it is run again where it cannot.
     job.run("--require", HERE / "jest.cjs", *command)
-    return [result for result in jest_report(report) or () if result[2] != "passed"]
+    return without_passes(jest_report(report) or ())
 
 
 def vitest(job, files):
@@ -115,8 +120,7 @@ def mocha(job, files):
         return results
     if len(files) > 1:
         return None
-    # Something ended the process. That shows which tests fail, but proves no pass.
-    return [result for result in results if result[2] != "passed"] if found else [(files[0], None, "unloaded")]
+    return without_passes(results) if found else [(files[0], None, "unloaded")]
 
 
 def node_test(job, file):

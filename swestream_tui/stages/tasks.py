@@ -90,8 +90,8 @@ def unmet(exam: Exam, run: TestRun) -> list[str]:
 async def misbehaviour(grader: Grader, task: Task) -> str:
     """How one more pair differs from what was validated, or an empty string."""
     exam = Exam.of(task)
-    before, after = await grader.run(exam), await grader.run(exam, task.change.fix)
-    if before.timed_out or after.timed_out:
+    before = await grader.run(exam)
+    if before.timed_out or (after := await grader.run(exam, task.change.fix)).timed_out:
         return "its tests no longer end within tests.run_minutes"
     if wrong := unmet(exam, after):
         return f"{count(len(wrong), 'listed test')} no longer passed after the fix, such as {wrong[0]}"

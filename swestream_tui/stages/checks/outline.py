@@ -150,7 +150,9 @@ def _content(string: Node) -> str:
 def _whole(string: Node) -> str:
     top = string
     for _ in range(_MOST_PARTS):
-        top = top.parent if top.parent and _is_sum(top.parent) else top
+        if not ((parent := top.parent) and _is_sum(parent)):
+            break
+        top = parent
     parts: list[Node] = []
     while _is_sum(top) and len(parts) < _MOST_PARTS:
         parts.insert(0, top.children[-1])
