@@ -2,7 +2,9 @@ import pytest
 
 from tests.ecosystems.rig import open_rig
 
-pytest.register_assert_rewrite("tests.ecosystems.conformance", "tests.ecosystems.gaming")
+pytest.register_assert_rewrite(
+    "tests.ecosystems.conformance", "tests.ecosystems.gaming", "tests.ecosystems.node_conformance"
+)
 
 
 @pytest.fixture(scope="module")

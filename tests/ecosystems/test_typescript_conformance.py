@@ -1,10 +1,5 @@
-from tests.ecosystems.conformance import *  # noqa: F403
-from tests.ecosystems.node_case import (  # noqa: F401
-    node_case,
-    test_a_test_that_ends_the_process_fails,
-    test_an_error_while_loading_is_no_test,
-    test_the_reader_counts_as_the_runner_does,
-)
+from tests.ecosystems.node_case import node_case
+from tests.ecosystems.node_conformance import *  # noqa: F403
 
 CASE = node_case("mocha", {"mocha": "^10", "typescript": "^5.6"}, "2024-10-10", typescript=True)
 
