@@ -15,14 +15,14 @@ from pathlib import Path
 
 from corpus import print_table
 
-from swestream_tui.domain.outcome import Lists, Pair, TestRun
+from swestream_tui.analysis.needs import find_needs
+from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.checks import fairness, sufficiency
+from swestream_tui.domain.outcome import Pair, TestLists, TestRun
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.task import Validation
 from swestream_tui.sources.mirror import Mirror
 from swestream_tui.sources.rows import Row, commit_row, read_rows
-from swestream_tui.stages.checks import fairness, sufficiency
-from swestream_tui.stages.checks.needs import find_needs
-from swestream_tui.stages.checks.study import Study
 
 SEVERE = 2
 """On the annotators' scale of 0 to 3, a row with this mark or more was left out of Verified."""
@@ -32,8 +32,8 @@ COLUMNS = {"fairness": "false_negative", "sufficiency": "underspecified"}
 def objections(mirror, row):
     """What each check has against the row, or an empty string."""
     candidate = commit_row(mirror, row.repo, row, row.base_commit).candidate
-    change, lists = mirror.change(candidate), Lists(row.f2p, row.p2p, {})
-    study = Study(mirror, candidate.base_commit, candidate.merge_commit, change)
+    change, lists = mirror.change(candidate), TestLists(row.f2p, row.p2p, {})
+    study = ParsedChange(mirror, candidate.base_commit, candidate.merge_commit, change)
     needs = find_needs(study, Validation(lists, 0, Pair(TestRun(), TestRun()), Limits(0, 0, 0)), ())
     enough = sufficiency.judge(row.problem_statement, sufficiency.find_subjects(study, lists), change)
     return {

@@ -20,13 +20,13 @@ import psutil
 from corpus import print_table
 
 from swestream_tui.activity import Activity
+from swestream_tui.checks import run_checks
 from swestream_tui.domain.candidate import State
+from swestream_tui.experiments.layer_index import lower_indexes
 from swestream_tui.settings import load_settings
 from swestream_tui.stages import tasks
-from swestream_tui.stages.checks import run_checks
-from swestream_tui.stages.checks.compose import compose
-from swestream_tui.stages.checks.layers import lower_indexes
 from swestream_tui.stages.services import open_services
+from swestream_tui.statements.compose import compose
 from swestream_tui.store import candidates
 from swestream_tui.store.database import open_database
 from swestream_tui.workspace import Workspace

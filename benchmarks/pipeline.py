@@ -24,7 +24,7 @@ import psutil
 from corpus import print_table
 
 from swestream_tui.domain.candidate import State
-from swestream_tui.domain.reading import Filters
+from swestream_tui.domain.reading import SourceFilters
 from swestream_tui.domain.text import size
 from swestream_tui.engine import disk, run_engine
 from swestream_tui.sandbox.images import BuildFailed, Images
@@ -65,7 +65,7 @@ async def new_workspace(options, flags=()):
         workspace = Workspace.at(Path(folder))
         settings = load_settings(workspace.settings_file, flags)
         async with open_database(workspace.database) as db:
-            await requests.add(db, [str(clone.resolve()) for clone in options.clones], options.limit, Filters())
+            await requests.add(db, [str(clone.resolve()) for clone in options.clones], options.limit, SourceFilters())
             yield partial(run_engine, workspace, settings, db, True, partial(print, file=sys.stderr)), db
             async with open_services(workspace, settings, db) as services:
                 await disk.evict(services)

@@ -13,6 +13,9 @@ from typing import IO, Any
 
 HERE = Path(__file__).parent
 WORST_LAST = ("passed", "skipped", "failed")
+LONGEST_MESSAGE = 2000
+Result = tuple[str, str, str, float]
+"""A test's id, outcome, message and seconds."""
 
 
 def printable(name: str, whole: bool = True) -> str:
@@ -23,6 +26,11 @@ def printable(name: str, whole: bool = True) -> str:
 
     name = "".join(char if char.isprintable() else escaped(char) for char in name)
     return re.sub(r"^ |>(?=>>>>)" + ("| $" if whole else ""), lambda found: escaped(found[0]), name)
+
+
+def unprintable(name: str) -> str:
+    """The id as the runner knows it: the reverse of `printable`."""
+    return re.sub(r"\\u\{([0-9a-f]{1,5}|10[0-9a-f]{4})\}", lambda found: chr(int(found[1], 16)), name)
 
 
 def relay(stream: IO[bytes]) -> None:
@@ -36,6 +44,11 @@ def run(spec: dict[str, Any], report: Path) -> None:
     env = {name: value for name, value in os.environ.items() if name not in ("INPUT", "OUTPUT")}
     env |= {"TZ": "UTC", "LANG": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1", "CPUS": str(spec["cpus"])}
     env |= {"REPORT": str(report), "HELPERS": str(HERE / "helpers"), "SWESTREAM_TURN": str(spec["turn"])}
+    env.pop("ONLY_TESTS", None)
+    if spec["only"] is not None:
+        # An id may hold what looks like an escape, so both readings are asked for.
+        (HERE / "only.json").write_text(json.dumps(sorted({*spec["only"], *map(unprintable, spec["only"])})))
+        env["ONLY_TESTS"] = str(HERE / "only.json")
     process = subprocess.Popen(
         ["/bin/bash", str(HERE / "command.sh")],
         env=env,
@@ -51,15 +64,28 @@ def run(spec: dict[str, Any], report: Path) -> None:
     relaying.join(2)
 
 
-def read(report: Path) -> tuple[dict[str, str], list[str]]:
-    results: dict[str, str] = {}
+def result_of(name: str, outcome: str, message: str = "", seconds: float = 0) -> Result:
+    """What a reader yielded, which may leave out the message and the seconds."""
+    message = "" if outcome == "passed" else str(message).strip()[:LONGEST_MESSAGE]
+    return (
+        printable(name, whole=outcome != "unloaded"),
+        outcome,
+        message.encode(errors="replace").decode(),
+        float(seconds),
+    )
+
+
+def read(report: Path) -> tuple[dict[str, Result], list[str]]:
+    """The results by id, and the id prefixes that did not load. Of two results for one id, the worse counts."""
+    results: dict[str, Result] = {}
     unloaded = []
     try:
-        for name, outcome in importlib.import_module("reader").read(report):
+        for fields in importlib.import_module("reader").read(report):
+            name, outcome, _, _ = result = result_of(*fields)
             if outcome == "unloaded":
-                unloaded.append(printable(name, whole=False))
-            elif name := printable(name):
-                results[name] = max(outcome, results.get(name, outcome), key=WORST_LAST.index)
+                unloaded.append(name)
+            elif name:
+                results[name] = max(results.get(name, result), result, key=lambda each: WORST_LAST.index(each[1]))
     except Exception as error:
         print(f"The report cannot be read, so no test passed: {printable(repr(error))}")
         return {}, []
@@ -71,15 +97,18 @@ def main() -> int:
     import restore
 
     spec = json.loads((HERE / "spec.json").read_text())
-    answer: dict[str, Any] = {"results": {}, "unloaded": [], "problem": restore.prepare(spec, HERE)}
+    answer: dict[str, Any] = {"results": [], "unloaded": [], "problem": restore.prepare(spec, HERE)}
     if answer["problem"]:
         print(printable(answer["problem"]))
     else:
         report = HERE / f"report-{os.urandom(8).hex()}"
         report.mkdir()
         run(spec, report)
-        answer["results"], answer["unloaded"] = read(report)
-    passed = {name: answer["results"].get(name) == "passed" for name in spec["required"]}
+        results, answer["unloaded"] = read(report)
+        wanted = results.keys() if spec["only"] is None else set(spec["only"])
+        answer["results"] = [result for name, result in results.items() if name in wanted]
+    outcomes = {name: outcome for name, outcome, _, _ in answer["results"]}
+    passed = {name: outcomes.get(name) == "passed" for name in spec["required"]}
     lines = (f"[{'PASSED' if good else 'FAILED'}] {name}\n" for name, good in passed.items())
     (HERE / "verdicts").write_text("".join(lines), encoding="utf-8")
     if "OUTPUT" in os.environ:

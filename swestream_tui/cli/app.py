@@ -33,14 +33,14 @@ app = typer.Typer(
 
 
 @dataclass(frozen=True)
-class Place:
+class Invocation:
     """The workspace and settings that a command works with."""
 
     workspace: Workspace
     settings: Settings
 
     @classmethod
-    def of(cls, context: typer.Context, workspace: Path | None, flags: list[str] | None = None) -> "Place":
+    def of(cls, context: typer.Context, workspace: Path | None, flags: list[str] | None = None) -> "Invocation":
         """The options may stand before or after the command's name."""
         outer_workspace, outer_flags = context.obj
         chosen = Workspace.at(workspace or outer_workspace)
@@ -98,4 +98,4 @@ def _shared(
     if context.invoked_subcommand is None:
         from swestream_tui.cli.launch import launch
 
-        launch(Place.of(context, None), headless=False)
+        launch(Invocation.of(context, None), headless=False)

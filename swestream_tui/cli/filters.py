@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from swestream_tui.export.request import Filters
+from swestream_tui.export.request import TaskFilters
 
 
 def _option(metavar: str, text: str) -> Any:
@@ -21,9 +21,9 @@ Strengths = Annotated[list[str] | None, _option("KIND", "Of the tests: strong, w
 Splits = Annotated[list[str] | None, _option("SIDE", "train or test, by repository.")]
 
 
-def of(*options: Sequence[str] | None) -> Filters:
-    """In the order of the fields of `Filters`. A value may be a list with commas."""
+def of(*options: Sequence[str] | None) -> TaskFilters:
+    """In the order of the fields of `TaskFilters`. A value may be a list with commas."""
     ids, languages, repos, provenance, reviewers, strength, split = (
         tuple(part.strip() for value in values or () for part in value.split(",") if part.strip()) for values in options
     )
-    return Filters(ids, languages, repos, provenance, reviewers, strength, split)
+    return TaskFilters(ids, languages, repos, provenance, reviewers, strength, split)

@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import suppress
 
-from swestream_tui.cli.app import Place
+from swestream_tui.cli.app import Invocation
 from swestream_tui.domain.candidate import State
 from swestream_tui.domain.errors import Fatal
 from swestream_tui.domain.text import count, one_line
@@ -18,7 +18,7 @@ QUIET_SECONDS = 20
 """After this long without a line, a headless run says what it is doing."""
 
 
-def launch(place: Place, headless: bool) -> None:
+def launch(place: Invocation, headless: bool) -> None:
     """Without a terminal there is nothing to draw on, so the run is headless."""
     with place.workspace.lock() as owner:
         if not headless and sys.stdin.isatty() and sys.stdout.isatty():
@@ -53,7 +53,7 @@ async def _refuse(db: Database) -> None:
 
 
 class _Headless:
-    def __init__(self, place: Place, db: Database) -> None:
+    def __init__(self, place: Invocation, db: Database) -> None:
         self._place, self._db = place, db
         self._said_at = time.monotonic()
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 from swestream_tui.domain.recipe import TestPlan
 
@@ -19,8 +20,21 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True)
+class TestResult:
+    """What the runner reported of one test."""
+
+    id: str
+    outcome: Outcome
+    message: str = ""
+    """Why it failed or was skipped, in the runner's words."""
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
 class TestRun:
-    results: dict[str, Outcome] = field(default_factory=dict)
+    """One run of the tests in one sandbox."""
+
+    results: tuple[TestResult, ...] = ()
     unloaded: tuple[str, ...] = ()
     """Prefixes of the ids that had no chance to run."""
     timed_out: bool = False
@@ -28,8 +42,19 @@ class TestRun:
     """The end of the console text, as evidence. Nothing is decided from it."""
     seconds: float = 0
 
+    @cached_property
+    def outcomes(self) -> dict[str, Outcome]:
+        """The outcome of each test that ran, by id."""
+        return {result.id: result.outcome for result in self.results}
+
+    @cached_property
+    def messages(self) -> dict[str, str]:
+        """The message of each test that has one, by id."""
+        return {result.id: result.message for result in self.results if result.message}
+
     def outcome(self, test: str) -> Outcome:
-        return self.results.get(test) or (Outcome.UNLOADED if test.startswith(self.unloaded) else Outcome.MISSING)
+        """The outcome of any test, whether or not it ran."""
+        return self.outcomes.get(test) or (Outcome.UNLOADED if test.startswith(self.unloaded) else Outcome.MISSING)
 
 
 @dataclass(frozen=True)
@@ -39,7 +64,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Lists:
+class TestLists:
     f2p: tuple[str, ...]
     p2p: tuple[str, ...]
     dropped: dict[str, str]
@@ -51,11 +76,11 @@ UNSTABLE = "its outcome or id differs between runs"
 
 def needs_base(pair: Pair) -> bool:
     """Only a test that could not load before the fix is judged by its outcome on base."""
-    return any(pair.before.outcome(test) is Outcome.UNLOADED for test in pair.after.results)
+    return any(pair.before.outcome(test) is Outcome.UNLOADED for test in pair.after.outcomes)
 
 
-def derive(plan: TestPlan, pairs: Sequence[Pair], base: TestRun | None) -> Lists:
-    tests = sorted({test for pair in pairs for run in (pair.before, pair.after) for test in run.results})
+def derive(plan: TestPlan, pairs: Sequence[Pair], base: TestRun | None) -> TestLists:
+    tests = sorted({test for pair in pairs for run in (pair.before, pair.after) for test in run.outcomes})
     # One case that flips shows that its siblings, which run the same code, agreed by luck.
     flaky = {family_of(plan, test) for test in tests if flips(test, pairs)}
     f2p, p2p, dropped = [], [], {}
@@ -83,7 +108,7 @@ def derive(plan: TestPlan, pairs: Sequence[Pair], base: TestRun | None) -> Lists
             dropped[test] = "skipped on base"
         else:
             f2p.append(test)
-    return Lists(tuple(f2p), tuple(p2p), dropped)
+    return TestLists(tuple(f2p), tuple(p2p), dropped)
 
 
 def family_of(plan: TestPlan, test: str) -> str:

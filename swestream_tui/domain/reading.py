@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Filters:
+class SourceFilters:
     since: int | None = None
     until: int | None = None
     """Seconds since the epoch. Both ends count."""
@@ -31,11 +31,11 @@ class Cursor:
 
 
 @dataclass(frozen=True)
-class Request:
+class SourceRequest:
     id: int
     spec: str
     newest: int | None
-    filters: Filters = Filters()
+    filters: SourceFilters = SourceFilters()
     cursor: Cursor | None = None
 
 

@@ -32,7 +32,6 @@ class Runner:
 @dataclass(frozen=True)
 class Recipe:
     name: str
-    language: str
     toolchain: tuple[str, ...]
     """conda-forge packages, installed in /opt/toolchain, whose `bin` leads PATH."""
     layers: tuple[Layer, ...]
@@ -64,7 +63,7 @@ class TestPlan:
     command: str
     """Bash, run offline in /testbed. It rebuilds what it must and leaves structured reports in `$REPORT`."""
     helpers: dict[str, str]
-    """Files laid out in `$HELPERS`. `reader.py` must be one: its `read(report)` yields (id, outcome)."""
+    """Files laid out in `$HELPERS`. `reader.py` must be one: its `read(report)` yields a tuple for each test."""
     protected: tuple[str, ...] = ()
     """Regular expressions for paths that are put back as they were at base before the tests run."""
     touched: tuple[str, ...] = ()

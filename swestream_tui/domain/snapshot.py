@@ -23,7 +23,7 @@ class Snapshot(Protocol):
 
 
 @dataclass(frozen=True)
-class Subject:
+class ChangeInRepo:
     base: Snapshot
     merged: Snapshot
     change: Change

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from swestream_tui.domain.candidate import Candidate, StageName
 from swestream_tui.domain.change import Change, Passage
 from swestream_tui.domain.evidence import Evidence
-from swestream_tui.domain.outcome import Lists, Pair, TestRun
+from swestream_tui.domain.outcome import Pair, TestLists, TestRun
 from swestream_tui.domain.recipe import RULES, Environment, Runner, TestPlan
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.review import Review
@@ -30,7 +30,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Validation:
-    lists: Lists
+    lists: TestLists
     pairs: int
     """How many pairs agreed, the trial included."""
     last: Pair

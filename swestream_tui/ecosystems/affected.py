@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from swestream_tui.domain.change import Role
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 
 _MOST_READERS = 4
 _MOST_EXTRAS = 3
@@ -15,7 +15,7 @@ _AFFIX = re.compile(r"^(unit)?[-_]?tests?[-_]?|[-_]?(unit)?[-_]?test(s|case)?$|^
 
 @dataclass(frozen=True)
 class Affected:
-    subject: Subject
+    subject: ChangeInRepo
     tests: frozenset[str]
     """The files that hold test cases after the change."""
     enough: int

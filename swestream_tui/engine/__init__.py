@@ -19,13 +19,13 @@ from swestream_tui.domain.verdict import Verdict
 from swestream_tui.engine.admission import Admission, default_slots, most_waiting
 from swestream_tui.engine.flight import Plant
 from swestream_tui.engine.host import Host, cores
-from swestream_tui.engine.intake import Intake
 from swestream_tui.engine.jobs import Lane
 from swestream_tui.engine.monitor import Monitor
 from swestream_tui.engine.pipeline import Pipeline
 from swestream_tui.engine.profiles import Profiles
 from swestream_tui.engine.rollouts import Rollouts
 from swestream_tui.engine.scheduler import Scheduler
+from swestream_tui.intake import Intake
 from swestream_tui.settings import Settings
 from swestream_tui.stages.services import Services, open_services
 from swestream_tui.stages.step import Step

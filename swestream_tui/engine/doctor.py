@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from swestream_tui.activity import Activity
-from swestream_tui.agents.probe import probe_models
 from swestream_tui.domain.errors import OutOfMemory, SwestreamError
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.text import size, tail
+from swestream_tui.llm.probe import probe_models
 from swestream_tui.sandbox.images import CANARY, Images
 from swestream_tui.sandbox.podman import Podman, connect
 from swestream_tui.sandbox.protocol import Command
@@ -33,13 +33,13 @@ class Health(StrEnum):
 
 
 @dataclass(frozen=True)
-class Check:
+class Diagnosis:
     health: Health
     subject: str
     message: str
 
 
-async def examine(workspace: Workspace, settings: Settings) -> AsyncIterator[Check]:
+async def examine(workspace: Workspace, settings: Settings) -> AsyncIterator[Diagnosis]:
     yield _check("git", shutil.which("git") is not None, "installed", "not on PATH. Install it.", Health.BROKEN)
     workspace.create()
     free, least = shutil.disk_usage(workspace.path).free, settings.engine.min_free_disk
@@ -50,27 +50,29 @@ async def examine(workspace: Workspace, settings: Settings) -> AsyncIterator[Che
             async for check in _sandboxes(podman, settings):
                 yield check
     except SwestreamError as error:
-        yield Check(Health.BROKEN, "sandbox", str(error).removesuffix(" `swestream doctor` says more."))
+        yield Diagnosis(Health.BROKEN, "sandbox", str(error).removesuffix(" `swestream doctor` says more."))
     for probe in await probe_models(settings.model, workspace.path):
-        yield Check(Health.SOUND if probe.passed else Health.BROKEN, probe.subject, probe.message)
+        yield Diagnosis(Health.SOUND if probe.passed else Health.BROKEN, probe.subject, probe.message)
     if not settings.model.name:
-        yield Check(Health.NOTE, "model", "none is set, so tasks are made by rule alone. Set model.name to add agents.")
+        yield Diagnosis(
+            Health.NOTE, "model", "none is set, so tasks are made by rule alone. Set model.name to add agents."
+        )
 
 
-def _check(subject: str, sound: bool, good: str, bad: str, otherwise: Health = Health.WEAK) -> Check:
-    return Check(Health.SOUND, subject, good) if sound else Check(otherwise, subject, bad)
+def _check(subject: str, sound: bool, good: str, bad: str, otherwise: Health = Health.WEAK) -> Diagnosis:
+    return Diagnosis(Health.SOUND, subject, good) if sound else Diagnosis(otherwise, subject, bad)
 
 
-async def _sandboxes(podman: Podman, settings: Settings) -> AsyncIterator[Check]:
+async def _sandboxes(podman: Podman, settings: Settings) -> AsyncIterator[Diagnosis]:
     host, activity = podman.info["host"], Activity()
     mode = "rootless" if host["security"]["rootless"] else "rootful"
     facts = [podman.info["version"]["Version"], mode, f"cgroup {host['cgroupVersion']}", host["ociRuntime"]["name"]]
-    yield Check(Health.SOUND, "podman", ", ".join(facts))
+    yield Diagnosis(Health.SOUND, "podman", ", ".join(facts))
     images = Images(podman, settings.sandbox.base_image)
     if not await images.ready_base():
-        yield Check(Health.NOTE, "base image", "building it now, which takes a few minutes, once")
+        yield Diagnosis(Health.NOTE, "base image", "building it now, which takes a few minutes, once")
     image = await images.base(_ROOMY, activity)
-    yield Check(Health.SOUND, "base image", image)
+    yield Diagnosis(Health.SOUND, "base image", image)
 
     async def succeeds(command: Command, limits: Limits = _ROOMY) -> bool:
         return (await podman.run(image, command, limits, activity)).exit_code == 0
@@ -80,9 +82,9 @@ async def _sandboxes(podman: Podman, settings: Settings) -> AsyncIterator[Check]
     try:
         capped = not await succeeds(_FILL_MEMORY, replace(_ROOMY, memory=2**26))
         cause = "enforced, but an OOM kill cannot be confirmed, so it is not retried" if capped else "ignored"
-        yield Check(Health.WEAK, "memory limit", f"{cause}. {_DELEGATE}")
+        yield Diagnosis(Health.WEAK, "memory limit", f"{cause}. {_DELEGATE}")
     except OutOfMemory:
-        yield Check(Health.SOUND, "memory limit", "enforced, and OOM kills are confirmed")
+        yield Diagnosis(Health.SOUND, "memory limit", "enforced, and OOM kills are confirmed")
     ignored = f"ignored. {_DELEGATE}"
     yield _check("CPU limit", await succeeds(_QUOTA, replace(_ROOMY, cpus=0.5)), "enforced", ignored)
     yield _check("process limit", not await succeeds(_SPAWN, replace(_ROOMY, processes=32)), "enforced", ignored)

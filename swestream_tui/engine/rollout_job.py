@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from swestream_tui.activity import Activity
-from swestream_tui.agents.gateway import Gateway, Line
-from swestream_tui.agents.prompts import load_prompt
-from swestream_tui.agents.protocol import Message, Model, ModelStopped, Reply, Request
 from swestream_tui.domain.errors import Fatal, SwestreamError, Trouble
 from swestream_tui.domain.rollout import Rollout, RolloutState
 from swestream_tui.domain.task import Task
 from swestream_tui.domain.text import one_line
 from swestream_tui.engine.jobs import Order, back_off
 from swestream_tui.grading import NotApplied
+from swestream_tui.llm.gateway import Gateway, MeteredModel
+from swestream_tui.llm.prompts import load_prompt
+from swestream_tui.llm.protocol import ChatRequest, Message, Model, ModelStopped, Reply
 from swestream_tui.rollout.plan import Plan
 from swestream_tui.rollout.solve import Forfeit, SandboxLost, solve
 from swestream_tui.stages import tasks
@@ -81,7 +81,7 @@ class RolloutJob:
         doing = "paused" if self.activity.parked and self.activity.pause_wanted else self.activity.now
         await rollouts.report(tx, replace(self._rollout, detail=doing), start, self._messages[start:])
 
-    async def complete(self, request: Request) -> Reply:
+    async def complete(self, request: ChatRequest) -> Reply:
         """The model, watched, so that the trajectory can be read while it grows."""
         self._messages = request.messages
         try:
@@ -132,7 +132,9 @@ class RolloutJob:
         """After a restart the answers received so far are replayed, and their commands run again."""
         solver, prompt = self._solver, load_prompt("solver", self._services.workspace.path)
         account, basis = Account(self._db, self.name, rollouts.STAGE), f"rollout {self._rollout.id}"
-        self._line = Line(solver.gateway, solver.plan.endpoint, account, self.activity, "solver", prompt.hash, basis)
+        self._line = MeteredModel(
+            solver.gateway, solver.plan.endpoint, account, self.activity, "solver", prompt.hash, basis
+        )
         self._rollout = replace(self._rollout, turns=0, tokens_in=0, tokens_out=0, cost=0)
         solution = await solve(step, task, self, prompt, solver.plan.limits)
         async with self._db.transaction() as tx:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from swestream_tui.activity import Activity
-from swestream_tui.agents.gateway import Gateway
+from swestream_tui.catalogue.tasks import Catalogue
 from swestream_tui.domain.candidate import State
 from swestream_tui.domain.rollout import RolloutState
 from swestream_tui.domain.text import count
 from swestream_tui.engine.jobs import PATIENCE, Job
 from swestream_tui.engine.rollout_job import RolloutJob, Solver
-from swestream_tui.export.entries import Selection
+from swestream_tui.llm.gateway import Gateway
 from swestream_tui.rollout import orders
 from swestream_tui.rollout.plan import Plan
 from swestream_tui.stages.services import Services
@@ -94,5 +94,5 @@ class Rollouts:
         # A transaction that is still open may have read the clock a little earlier.
         since, self._accepted, self._followed_at = self._followed_at, accepted, self._db.clock() - 60
         for plan, filters in followers:
-            selection = Selection(self._db, self._services.workspace, self._services.settings, filters)
+            selection = Catalogue(self._db, self._services.workspace, self._services.settings, filters)
             await orders.add(selection, plan, since)

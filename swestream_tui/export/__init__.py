@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from swestream_tui.export.request import Filters, Format, Request, Summary
+from swestream_tui.export.request import ExportRequest, Format, Summary, TaskFilters
 from swestream_tui.settings import Settings
 from swestream_tui.workspace import Workspace
 
-__all__ = ["Filters", "Format", "Request", "Summary", "export"]
+__all__ = ["ExportRequest", "Format", "Summary", "TaskFilters", "export"]
 
 
 async def export(
-    workspace: Workspace, settings: Settings, request: Request, say: Callable[[str], None] = lambda line: None
+    workspace: Workspace, settings: Settings, request: ExportRequest, say: Callable[[str], None] = lambda line: None
 ) -> Summary:
     """Safe while an engine runs, on its loop or in another process. `say` hears of slow steps."""
     from swestream_tui.export.steps import run_export  # It loads Podman's client, which would slow every command.

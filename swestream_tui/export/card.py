@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from importlib.metadata import version
 
+from swestream_tui.catalogue.tasks import FinishedTask
 from swestream_tui.domain.text import count, one_line
-from swestream_tui.export.entries import Entry
-from swestream_tui.export.request import Format, Request, Summary
+from swestream_tui.export.request import ExportRequest, Format, Summary
 
 _USE = {
     Format.SWEBENCH: "swebench eval {name} --gold --run-id check",
@@ -30,11 +30,11 @@ _LIMITS = """\
 
 
 class Card:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: ExportRequest) -> None:
         self._request = request
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
 
-    def add(self, entry: Entry, solver: str = "") -> None:
+    def add(self, entry: FinishedTask, solver: str = "") -> None:
         task = entry.task
         facts = {
             "Repository and licence": f"{task.candidate.repo} ({task.change.licence})",

@@ -4,7 +4,7 @@ import math
 
 import tomli_w
 
-from swestream_tui.export.entries import Entry
+from swestream_tui.catalogue.tasks import FinishedTask
 from swestream_tui.export.rows import about
 from swestream_tui.grading import task_script
 from swestream_tui.sandbox import layers
@@ -22,7 +22,7 @@ echo $reward >/logs/verifier/reward.txt
 """
 
 
-def harbor_files(entry: Entry, testbed: bytes, settings: Settings, offline: bool) -> dict[str, str | bytes]:
+def harbor_files(entry: FinishedTask, testbed: bytes, settings: Settings, offline: bool) -> dict[str, str | bytes]:
     task, recipe = entry.task, entry.task.environment.recipe
     root = settings.sandbox.base_image
     return {
@@ -38,7 +38,7 @@ def harbor_files(entry: Entry, testbed: bytes, settings: Settings, offline: bool
     }
 
 
-def _configuration(entry: Entry, settings: Settings, offline: bool) -> dict[str, object]:
+def _configuration(entry: FinishedTask, settings: Settings, offline: bool) -> dict[str, object]:
     candidate, validation = entry.task.candidate, entry.task.validation
     return {
         "schema_version": "1.4",

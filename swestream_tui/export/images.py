@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from swestream_tui.activity import Activity
+from swestream_tui.catalogue.tasks import Catalogue
 from swestream_tui.domain.errors import Fatal, InputError, Trouble
 from swestream_tui.domain.text import count
-from swestream_tui.export.entries import Selection
 from swestream_tui.export.files import staged
 from swestream_tui.sandbox.root import run_program
 from swestream_tui.sandbox.service import podman_command
@@ -21,7 +21,7 @@ Names = dict[tuple[str, str], str]
 """From a task's id and local image to the name that its row gives."""
 
 
-async def push(selection: Selection, repository: str, say: Callable[[str], None]) -> Names:
+async def push(selection: Catalogue, repository: str, say: Callable[[str], None]) -> Names:
     """Podman's own command does it, so the user's logins and registry settings apply."""
     repository = repository.strip().rstrip("/")
     if not _REPOSITORY.fullmatch(repository) or repository.startswith("-"):
@@ -38,7 +38,7 @@ async def push(selection: Selection, repository: str, say: Callable[[str], None]
     return names
 
 
-async def save(selection: Selection, archive: Path, say: Callable[[str], None]) -> Names:
+async def save(selection: Catalogue, archive: Path, say: Callable[[str], None]) -> Names:
     with staged(archive) as draft:
         names = {(name, image): image async for name, image in _ready(selection, say)}
         if not (images := sorted(set(names.values()))):
@@ -49,7 +49,7 @@ async def save(selection: Selection, archive: Path, say: Callable[[str], None]) 
     return names
 
 
-async def missing(selection: Selection, images: Mapping[str, str]) -> list[str]:
+async def missing(selection: Catalogue, images: Mapping[str, str]) -> list[str]:
     """The ids whose image is not on this machine. An export needs no Podman, so without one there are none."""
     with suppress(Fatal, Trouble):
         async with open_services(selection.workspace, selection.settings, selection.db) as services:
@@ -57,7 +57,7 @@ async def missing(selection: Selection, images: Mapping[str, str]) -> list[str]:
     return []
 
 
-async def _ready(selection: Selection, say: Callable[[str], None]) -> AsyncIterator[tuple[str, str]]:
+async def _ready(selection: Catalogue, say: Callable[[str], None]) -> AsyncIterator[tuple[str, str]]:
     """Each task's id and image. One that is gone is built and validated again."""
     async with open_services(selection.workspace, selection.settings, selection.db) as services:
         async for entry in selection.entries():

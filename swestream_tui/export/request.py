@@ -29,7 +29,7 @@ class Format(StrEnum):
 
 
 @dataclass(frozen=True)
-class Filters:
+class TaskFilters:
     """A task must match one value of each field that has any."""
 
     ids: tuple[str, ...] = ()
@@ -44,10 +44,10 @@ class Filters:
 
 
 @dataclass(frozen=True)
-class Request:
+class ExportRequest:
     format: Format
     output: Path
-    filters: Filters = Filters()
+    filters: TaskFilters = TaskFilters()
     push: str = ""
     """A repository in a registry, which gets one tag a task."""
     archive: Path | None = None

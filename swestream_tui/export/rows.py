@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from swestream_tui.catalogue.tasks import FinishedTask
 from swestream_tui.domain import evidence
-from swestream_tui.export.entries import Entry
 from swestream_tui.grading import task_script
 from swestream_tui.sources.address import split_url
 from swestream_tui.sources.git import Git
@@ -15,7 +15,7 @@ from swestream_tui.sources.git import Git
 Row = dict[str, Any]
 
 
-def swebench_row(entry: Entry) -> Row:
+def swebench_row(entry: FinishedTask) -> Row:
     task, candidate = entry.task, entry.task.candidate
     return {
         "instance_id": entry.id,
@@ -40,7 +40,7 @@ def swebench_row(entry: Entry) -> Row:
     }
 
 
-def scale_swe_row(entry: Entry) -> Row:
+def scale_swe_row(entry: FinishedTask) -> Row:
     task, candidate = entry.task, entry.task.candidate
     user, _, repo = candidate.repo.partition("/")
     return {
@@ -66,7 +66,7 @@ def scale_swe_row(entry: Entry) -> Row:
     }
 
 
-def about(entry: Entry) -> Row:
+def about(entry: FinishedTask) -> Row:
     """Where a task came from and why it can be trusted. Every format carries this."""
     task, candidate, decision = entry.task, entry.task.candidate, entry.decision
     return {

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from swestream_tui.catalogue.tasks import Catalogue
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count
 from swestream_tui.export import images
-from swestream_tui.export.entries import Selection
 from swestream_tui.export.files import staged, target_of
-from swestream_tui.export.request import Format, Request, Summary, some
+from swestream_tui.export.request import ExportRequest, Format, Summary, some
 from swestream_tui.export.writer import Writer
 from swestream_tui.settings import Settings
 from swestream_tui.store import rollouts
@@ -16,13 +16,15 @@ from swestream_tui.store.database import open_database
 from swestream_tui.workspace import Workspace
 
 
-async def run_export(workspace: Workspace, settings: Settings, request: Request, say: Callable[[str], None]) -> Summary:
+async def run_export(
+    workspace: Workspace, settings: Settings, request: ExportRequest, say: Callable[[str], None]
+) -> Summary:
     output = target_of(request.output, workspace, request.format.is_folder)
     archive = request.archive and target_of(request.archive, workspace)
     if archive and archive.is_relative_to(output):
         raise InputError(f"The archive cannot be at {archive}, which the export replaces. Put it beside {output.name}.")
     async with open_database(workspace.database) as db:
-        selection = Selection(db, workspace, settings, request.filters)
+        selection = Catalogue(db, workspace, settings, request.filters)
         await selection.check()
         if request.model and request.model not in (solvers := await rollouts.plans(db)):
             raise InputError(f"No rollout is by {request.model!r}. The solvers are: {', '.join(solvers) or 'none'}.")

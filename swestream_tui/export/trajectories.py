@@ -3,16 +3,16 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from swestream_tui.agents.protocol import Message
-from swestream_tui.agents.tools import BASH
+from swestream_tui.catalogue.tasks import FinishedTask
 from swestream_tui.domain.rollout import Rollout
-from swestream_tui.export.entries import Entry
 from swestream_tui.export.rows import Row
+from swestream_tui.llm.protocol import Message
+from swestream_tui.llm.tools import BASH
 
 _CHARACTERS_A_TOKEN = 4
 
 
-def sft_row(entry: Entry, rollout: Rollout, messages: Sequence[Message]) -> Row:
+def sft_row(entry: FinishedTask, rollout: Rollout, messages: Sequence[Message]) -> Row:
     kept = list(_usable(messages))
     # The server's count leaves out any reasoning that was not sent back to it.
     tokens = max(rollout.length, len(json.dumps(kept, ensure_ascii=False)) // _CHARACTERS_A_TOKEN)

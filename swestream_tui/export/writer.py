@@ -6,15 +6,15 @@ from collections.abc import AsyncIterator
 from dataclasses import replace
 from pathlib import Path
 
+from swestream_tui.catalogue.tasks import Catalogue, FinishedTask
 from swestream_tui.domain.benchmarks import benchmark_of
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.rollout import Rollout
 from swestream_tui.export.card import Card
-from swestream_tui.export.entries import Entry, Selection
 from swestream_tui.export.files import write_files
 from swestream_tui.export.harbor import harbor_files
 from swestream_tui.export.images import Names
-from swestream_tui.export.request import Format, Request, Summary
+from swestream_tui.export.request import ExportRequest, Format, Summary
 from swestream_tui.export.rows import Row, scale_swe_row, swebench_row
 from swestream_tui.export.trajectories import inspector_file, sft_row
 from swestream_tui.sources.address import safe
@@ -23,7 +23,7 @@ from swestream_tui.store import rollouts
 
 
 class Writer:
-    def __init__(self, selection: Selection, request: Request, summary: Summary, shipped: Names | None) -> None:
+    def __init__(self, selection: Catalogue, request: ExportRequest, summary: Summary, shipped: Names | None) -> None:
         self.card = Card(request)
         self.images: dict[str, str] = {}
         """Of the tasks written, by id."""
@@ -46,7 +46,7 @@ class Writer:
             yield await asyncio.to_thread(row_of, entry) | archive
 
     async def _harbor(self, folder: Path) -> None:
-        def write(entry: Entry) -> None:
+        def write(entry: FinishedTask) -> None:
             candidate = entry.task.candidate
             testbed = Mirror(self._selection.workspace.mirror(candidate.repo)).testbed(candidate.base_commit)
             write_files(
@@ -81,7 +81,7 @@ class Writer:
             write_files(folder, {name: json.dumps(inspector_file(rollout, messages, patch), indent=1)})
             self._count(entry, rollout.model)
 
-    async def _tasks(self) -> AsyncIterator[Entry]:
+    async def _tasks(self) -> AsyncIterator[FinishedTask]:
         async for entry in self._selection.entries():
             image = entry.image if self._shipped is None else self._shipped.get((entry.id, entry.image))
             if image is None:
@@ -91,7 +91,7 @@ class Writer:
             self._count(entry)
             yield replace(entry, image=image)
 
-    async def _rollouts(self) -> AsyncIterator[tuple[Entry, Rollout]]:
+    async def _rollouts(self) -> AsyncIterator[tuple[FinishedTask, Rollout]]:
         async for entry in self._selection.entries():
             for rollout in await self._selection.rollouts(entry):
                 if rollout.finished and self._request.model in ("", rollout.model):
@@ -101,7 +101,7 @@ class Writer:
             if not self._left_out[cause]:
                 del self._left_out[cause]
 
-    def _count(self, entry: Entry, solver: str = "") -> None:
+    def _count(self, entry: FinishedTask, solver: str = "") -> None:
         self.card.add(entry, solver)
         self._summary.written += 1
         self._summary.held += entry.held

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from swestream_tui.activity import Activity
 from swestream_tui.domain.errors import SwestreamError
-from swestream_tui.domain.outcome import Outcome, TestRun
+from swestream_tui.domain.outcome import Outcome, TestResult, TestRun
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.text import tail
 from swestream_tui.grading.script import Exam, script, task_script
@@ -36,5 +36,8 @@ class Grader:
         answer = json.loads(result.collected)
         if answer["problem"]:
             raise NotApplied(answer["problem"])
-        results = {name: Outcome(outcome) for name, outcome in answer["results"].items()}
+        results = tuple(
+            TestResult(name, Outcome(outcome), message, seconds)
+            for name, outcome, message, seconds in answer["results"]
+        )
         return TestRun(results, tuple(answer["unloaded"]), output=output, seconds=result.seconds)

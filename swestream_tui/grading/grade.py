@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from swestream_tui.domain.outcome import Lists, Outcome, TestRun
+from swestream_tui.domain.outcome import Outcome, TestLists, TestRun
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Grade:
     output: str = ""
 
     @classmethod
-    def of(cls, lists: Lists, run: TestRun, stopped: str = "") -> "Grade":
+    def of(cls, lists: TestLists, run: TestRun, stopped: str = "") -> "Grade":
         f2p, p2p = ({test: run.outcome(test) for test in tests} for tests in (lists.f2p, lists.p2p))
         return cls(
             f2p, p2p, "the tests reached their limit of time or output" if run.timed_out else stopped, run.output

@@ -41,6 +41,8 @@ class Exam:
     """The hidden tests, applied in this order."""
     required: Sequence[str] = ()
     """The script exits 0 only if each of these passed."""
+    only: Sequence[str] | None = None
+    """Run just the tests with these ids. None runs all that the plan chose."""
 
     @classmethod
     def of(cls, task: Task) -> "Exam":
@@ -55,6 +57,7 @@ def script(exam: Exam, cpus: float, solution: bytes = b"", turn: int = 0) -> str
         "hidden": [file.path for patch in exam.patches for file in files_of(patch)],
         "protected": exam.plan.protected,
         "required": exam.required,
+        "only": exam.only,
         "cpus": math.ceil(cpus),
         "turn": turn,
     }

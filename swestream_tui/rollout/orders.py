@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from swestream_tui.agents.prompts import load_prompt
+from swestream_tui.catalogue.tasks import Catalogue
 from swestream_tui.domain.rollout import basis_of
 from swestream_tui.domain.text import count
-from swestream_tui.export.entries import Selection
+from swestream_tui.llm.prompts import load_prompt
 from swestream_tui.rollout.plan import Plan
 from swestream_tui.store import rollouts, runs
 
 
-async def enqueue(selection: Selection, follow: bool = False) -> int:
+async def enqueue(selection: Catalogue, follow: bool = False) -> int:
     """Queues an attempt at each chosen task that the model has neither resolved nor used up. Returns how many."""
     plan = Plan.of(selection.settings, selection.filters if follow else None)
     load_prompt("solver", selection.workspace.path)  # A mistake in it is told now, not to a running engine.
@@ -22,7 +22,7 @@ async def enqueue(selection: Selection, follow: bool = False) -> int:
     return await add(selection, plan)
 
 
-async def add(selection: Selection, plan: Plan, since: float = 0) -> int:
+async def add(selection: Catalogue, plan: Plan, since: float = 0) -> int:
     tasks = [(entry.id, basis_of(entry.task)) async for entry in selection.entries(since)]
     async with selection.db.transaction() as tx:
         added = sum([await rollouts.add(tx, name, plan.model, basis, plan.limits.attempts) for name, basis in tasks])
@@ -31,7 +31,7 @@ async def add(selection: Selection, plan: Plan, since: float = 0) -> int:
     return added
 
 
-async def cancel(selection: Selection, model: str | None = None) -> int:
+async def cancel(selection: Catalogue, model: str | None = None) -> int:
     """Drops the chosen tasks' unfinished rollouts, of one model or of all, and stops following."""
     await selection.check()
     ids = [entry.id async for entry in selection.entries()]

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from swestream_tui.domain.errors import InputError
-from swestream_tui.export.request import Filters
+from swestream_tui.export.request import TaskFilters
 from swestream_tui.settings import Settings
 from swestream_tui.settings.model import Endpoint
 from swestream_tui.settings.rollout import RolloutSettings
@@ -19,11 +19,11 @@ class Plan:
     limits: RolloutSettings
     cost_cap: float | None
     token_cap: int | None
-    follow: Filters | None = None
+    follow: TaskFilters | None = None
     """Tasks that are accepted later and match these are attempted too."""
 
     @classmethod
-    def of(cls, settings: Settings, follow: Filters | None = None) -> "Plan":
+    def of(cls, settings: Settings, follow: TaskFilters | None = None) -> "Plan":
         model = settings.model
         endpoint = model.overridden(settings.rollout.model)
         if not endpoint.name:

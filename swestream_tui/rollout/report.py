@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from swestream_tui.catalogue.tasks import Catalogue
 from swestream_tui.domain.rollout import Rollout
-from swestream_tui.export.entries import Selection
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Report:
     tasks: list[TaskScore]
 
 
-async def report(selection: Selection, model: str | None = None) -> Report:
+async def report(selection: Catalogue, model: str | None = None) -> Report:
     await selection.check()
     by_model: dict[str, list[TaskScore]] = defaultdict(list)
     async for entry in selection.entries():

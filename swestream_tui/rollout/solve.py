@@ -5,13 +5,13 @@ from functools import partial
 from typing import Never
 
 from swestream_tui import shipped
-from swestream_tui.agents.loop import Ending, Job, converse
-from swestream_tui.agents.prompts import Prompt
-from swestream_tui.agents.protocol import Message, Model
-from swestream_tui.agents.tools import Shell
 from swestream_tui.domain.errors import OutOfMemory, OutOfStorage, SwestreamError, Trouble
 from swestream_tui.domain.task import Task
 from swestream_tui.domain.text import one_line, size, tail
+from swestream_tui.llm.loop import Assignment, Ending, converse
+from swestream_tui.llm.prompts import Prompt
+from swestream_tui.llm.protocol import Message, Model
+from swestream_tui.llm.tools import Shell
 from swestream_tui.sandbox.protocol import Command, Result, Session
 from swestream_tui.settings.rollout import RolloutSettings
 from swestream_tui.stages.step import Step
@@ -44,7 +44,7 @@ async def solve(step: Step, task: Task, model: Model, prompt: Prompt, limits: Ro
         if start.exit_code != 0:
             raise Trouble(f"the task's work tree cannot be read: {tail(start.output, 3)}")
         session = _Tolerant(container)
-        job: Job[Never] = Job(
+        job: Assignment[Never] = Assignment(
             opening=partial(prompt.render, {"repo": task.candidate.repo, "statement": task.statement.text}),
             answer=None,
             turns=limits.max_turns,

@@ -79,8 +79,8 @@ class Container:
         return network.without_credentials(text) if self._online else text
 
     async def _wait(
-        self, reply: asyncio.Task[wire.Ending], exchange: wire.Exchange, seconds: float
-    ) -> wire.Ending | None:
+        self, reply: asyncio.Task[wire.CommandEnd], exchange: wire.Exchange, seconds: float
+    ) -> wire.CommandEnd | None:
         """None if the command would not even stop."""
         for allowed in (seconds, GRACE_SECONDS):
             try:

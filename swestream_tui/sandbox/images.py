@@ -43,7 +43,7 @@ class BuildFailed(SwestreamError):
         marked = [number for number, line in enumerate(lines) if re.search(r"(?i)\berror\b|\bERR!|×|^E: ", line)]
         gist = lines[marked[0] : marked[0] + 5] if marked else lines[-3:]
         super().__init__(f"the {layer} step failed: {one_line(' '.join(gist), 400) or 'it printed nothing'}")
-        self.layer, self.log = layer, log
+        self.log = log
 
 
 async def _unrecorded(name: str, parent: str, kind: str, size: int) -> None:

@@ -24,7 +24,7 @@ def exports(variables: Mapping[str, str]) -> str:
 
 
 @dataclass(frozen=True)
-class Ending:
+class CommandEnd:
     exit_code: int
     oom_kills: int
     collected: bytes
@@ -44,7 +44,7 @@ class Exchange:
         gap = f"\n[{cut:,} bytes cut]\n".encode() if cut else b""
         return (self._head + gap + self._tail).decode(errors="replace")
 
-    async def run(self, request: bytes) -> Ending:
+    async def run(self, request: bytes) -> CommandEnd:
         self._writer.write(b"%d %s\n" % (len(request), self._token) + request)
         while self._token not in self._pending:
             # The token holds no newline, so whole lines are safe to pass on, as is all but the end of a long one.
@@ -63,7 +63,7 @@ class Exchange:
             frame = await self._frame()
             seen += len(frame)
             collected += frame if size <= MOST_COLLECTED else b""
-        return Ending(exit_code, kills, bytes(collected) if size <= MOST_COLLECTED else b"")
+        return CommandEnd(exit_code, kills, bytes(collected) if size <= MOST_COLLECTED else b"")
 
     def stop(self) -> None:
         if not self.stopped:

@@ -26,7 +26,7 @@ class RecipeSettings(Section):
     versions: str = ""
     runner: RunnerSettings | None = None
 
-    def recipe(self, language: str) -> Recipe:
+    def recipe(self) -> Recipe:
         layers = tuple(layer.layer() for layer in self.layers)
         runner = Runner(self.runner.command, self.runner.reader) if self.runner else None
-        return Recipe("given", language, self.toolchain, layers, self.install.layer(), self.versions, PERSON, runner)
+        return Recipe("given", self.toolchain, layers, self.install.layer(), self.versions, PERSON, runner)

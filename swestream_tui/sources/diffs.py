@@ -14,7 +14,7 @@ Span = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Entry:
+class TreeChange:
     path: str
     status: str
     blobs: tuple[str, ...]
@@ -23,7 +23,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Edit:
+class ChangedLines:
     """A changed file with its added and removed lines."""
 
     path: str
@@ -37,21 +37,21 @@ class Edit:
         return ChangedFile(self.path, self.role, self.status, len(self.added), len(self.removed))
 
 
-def entries(git: Git, spans: Sequence[Span]) -> list[list[Entry]]:
+def entries(git: Git, spans: Sequence[Span]) -> list[list[TreeChange]]:
     """Compares trees alone, so it is quick and needs no blob."""
     tokens = iter(git.text(*_DIFF, "--raw", "-z", stdin=_request(spans)).split("\0")[:-1])
-    changes: list[list[Entry]] = []
+    changes: list[list[TreeChange]] = []
     for token in tokens:
         if not token.startswith(":"):
             changes.append([])
             continue
         old_mode, new_mode, old, new, status = token[1:].split()
         blobs = tuple(blob for blob, mode in ((old, old_mode), (new, new_mode)) if mode not in ("000000", SUBMODULE))
-        changes[-1].append(Entry(next(tokens), status, blobs, SUBMODULE in (old_mode, new_mode)))
+        changes[-1].append(TreeChange(next(tokens), status, blobs, SUBMODULE in (old_mode, new_mode)))
     return changes
 
 
-def blob_sizes(git: Git, changed: Iterable[Entry]) -> dict[str, int]:
+def blob_sizes(git: Git, changed: Iterable[TreeChange]) -> dict[str, int]:
     """A blob that the mirror lacks is left out."""
     wanted = lines({blob for entry in changed for blob in entry.blobs})
     answers = git.text("cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)", stdin=wanted).splitlines()
@@ -64,7 +64,7 @@ def bare_patches(git: Git, spans: Sequence[Span]) -> Iterator[str]:
         yield record.decode(errors="replace")
 
 
-def edits(files: Iterable[ChangedFile], patch: str) -> list[Edit]:
+def edits(files: Iterable[ChangedFile], patch: str) -> list[ChangedLines]:
     # A file that becomes a link has two sections: one removes it, the other adds it.
     sections: dict[str, list[FilePatch]] = {}
     for section in files_of(patch):
@@ -73,7 +73,10 @@ def edits(files: Iterable[ChangedFile], patch: str) -> list[Edit]:
     def signed(path: str, sign: str) -> list[str]:
         return [line for section in sections.get(path, ()) for line in section.lines(sign)]
 
-    return [Edit(file.path, file.role, file.status, signed(file.path, "+"), signed(file.path, "-")) for file in files]
+    return [
+        ChangedLines(file.path, file.role, file.status, signed(file.path, "+"), signed(file.path, "-"))
+        for file in files
+    ]
 
 
 def _request(spans: Sequence[Span]) -> bytes:

@@ -11,7 +11,7 @@ from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.roles import is_changelog, language_of, role_of
 from swestream_tui.sources import diffs, history, messages
-from swestream_tui.sources.diffs import Edit, Entry
+from swestream_tui.sources.diffs import ChangedLines, TreeChange
 from swestream_tui.sources.git import Git
 from swestream_tui.sources.licence import licence_of
 from swestream_tui.sources.snapshot import GitSnapshot
@@ -98,7 +98,7 @@ class Mirror:
         return re.split(rb"^(?=diff --git )", patch, flags=re.MULTILINE)[1:]
 
 
-def require_blobs(changed: Sequence[Entry], sizes: Mapping[str, int]) -> None:
+def require_blobs(changed: Sequence[TreeChange], sizes: Mapping[str, int]) -> None:
     for entry in changed:
         if entry.submodule:
             raise Incomplete(f"it moves the submodule {entry.path}, whose files are in another repository")
@@ -106,7 +106,7 @@ def require_blobs(changed: Sequence[Entry], sizes: Mapping[str, int]) -> None:
             raise Incomplete(_lacks(entry.path))
 
 
-def require_contents(edits: Sequence[Edit]) -> None:
+def require_contents(edits: Sequence[ChangedLines]) -> None:
     for edit in edits:
         if edit.role is not Role.DOCS and len(edit.added) <= 3 and any(map(_LFS_OID.fullmatch, edit.added)):
             raise Incomplete(f"{edit.path} is a Git LFS pointer, and its contents are not in the repository")
@@ -134,7 +134,7 @@ def _commit_passages(commits: Sequence[history.Commit]) -> Iterator[Passage]:
         yield Passage("commit", text.partition("\n")[2].strip(), title=messages.title_of(text))
 
 
-def _changelog_passages(edits: Sequence[Edit]) -> Iterator[Passage]:
+def _changelog_passages(edits: Sequence[ChangedLines]) -> Iterator[Passage]:
     for edit in edits:
         if edit.role is Role.DOCS and is_changelog(edit.path):
             moved = set(edit.removed)

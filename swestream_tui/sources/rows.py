@@ -15,7 +15,7 @@ from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.change import ChangedFile, Passage, Role
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.found import Found
-from swestream_tui.domain.reading import Filters, Published
+from swestream_tui.domain.reading import Published, SourceFilters
 from swestream_tui.domain.text import digest, one_line
 from swestream_tui.sources import diffs, records, rules
 from swestream_tui.sources.git import Git, GitFailed
@@ -72,7 +72,7 @@ def read_rows(path: Path) -> Iterator[Row | InputError]:
             yield InputError(f"{path}, {where}: {field} {'is missing' if problem['type'] == 'missing' else cause}.")
 
 
-def chosen_rows(path: Path, newest: int | None, filters: Filters) -> Iterator[Row]:
+def chosen_rows(path: Path, newest: int | None, filters: SourceFilters) -> Iterator[Row]:
     """The good rows that are within the dates and among their repository's newest. Two passes, to hold no patches."""
     dated: dict[str, dict[str, int]] = defaultdict(dict)
     for row in read_rows(path):

@@ -12,7 +12,7 @@ from swestream_tui.domain.verdict import Reason
 from swestream_tui.ecosystems.roles import language_of
 from swestream_tui.settings import Settings
 from swestream_tui.sources import diffs
-from swestream_tui.sources.diffs import Edit
+from swestream_tui.sources.diffs import ChangedLines
 from swestream_tui.sources.mirror import Incomplete, Mirror
 
 Refusal = tuple[Reason, str]
@@ -57,7 +57,7 @@ def by_paths(files: Sequence[ChangedFile], settings: Settings) -> Refusal | None
     return Reason.NO_SOURCE, "it changes no source file in a supported language" if files else "it changes nothing"
 
 
-def by_lines(edits: Sequence[Edit], settings: Settings) -> Refusal | None:
+def by_lines(edits: Sequence[ChangedLines], settings: Settings) -> Refusal | None:
     source = [line for edit in edits if edit.role is Role.SOURCE for line in (*edit.added, *edit.removed)]
     if len(source) > (most := settings.select.max_source_lines):
         return Reason.OVERSIZED, f"it changes {count(len(source), 'source line')}; select.max_source_lines is {most:,}"
@@ -110,7 +110,7 @@ def main_language(files: Sequence[ChangedFile]) -> str:
     return max(weights, key=weights.__getitem__, default="")
 
 
-def fingerprint(edits: Sequence[Edit], undone: bool = False) -> str:
+def fingerprint(edits: Sequence[ChangedLines], undone: bool = False) -> str:
     """Names the fix's source lines, wherever they stand in their files. `undone` names the change that reverts it."""
     named = []
     for edit in edits:

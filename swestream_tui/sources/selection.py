@@ -11,7 +11,7 @@ from swestream_tui.domain.verdict import Reason
 from swestream_tui.ecosystems.roles import role_of
 from swestream_tui.settings import Settings
 from swestream_tui.sources import diffs, messages, rules
-from swestream_tui.sources.diffs import Entry, Span
+from swestream_tui.sources.diffs import Span, TreeChange
 from swestream_tui.sources.history import Landing
 from swestream_tui.sources.mirror import Incomplete, Mirror, require_blobs, require_contents
 from swestream_tui.sources.rules import Refusal
@@ -25,7 +25,7 @@ class _Case:
     landing: Landing
     candidate: Candidate
     refusal: Refusal | None = None
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[TreeChange] = field(default_factory=list)
     files: list[ChangedFile] = field(default_factory=list)
     fingerprint: str | None = None
     suspect: bool = False

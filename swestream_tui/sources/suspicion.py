@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from swestream_tui.domain.change import Role
-from swestream_tui.sources.diffs import Edit
+from swestream_tui.sources.diffs import ChangedLines
 from swestream_tui.sources.git import Git
 from swestream_tui.sources.rules import is_marked_generated
 
@@ -17,7 +17,7 @@ class Suspicion:
         self._git = git
         self._marked: dict[str, bool] = {}
 
-    def falls_on(self, commit: str, edits: Sequence[Edit]) -> bool:
+    def falls_on(self, commit: str, edits: Sequence[ChangedLines]) -> bool:
         sources = (edit for edit in edits if edit.role is Role.SOURCE)
         return all(_looks_cosmetic(edit) or self._is_marked(commit, edit.path) for edit in sources)
 
@@ -28,7 +28,7 @@ class Suspicion:
         return self._marked[path]
 
 
-def _looks_cosmetic(edit: Edit) -> bool:
+def _looks_cosmetic(edit: ChangedLines) -> bool:
     """The same words in another layout, or other words only in lines that read as prose."""
     old, new = ([_COMMENT.sub("", line[:500]) for line in side] for side in (edit.removed, edit.added))
     statements = [_words(filter(_STATEMENT.match, side)) for side in (old, new)]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from swestream_tui.domain.found import Found
-from swestream_tui.domain.reading import Cursor, Filters
+from swestream_tui.domain.reading import Cursor, SourceFilters
 from swestream_tui.sources import history, messages
 from swestream_tui.sources.git import Git
 from swestream_tui.sources.github import pulls
@@ -16,7 +16,7 @@ from swestream_tui.sources.github.pulls import Pull
 from swestream_tui.sources.history import Landing
 
 
-def landings_from(git: Git, cursor: Cursor, filters: Filters) -> Iterator[Landing]:
+def landings_from(git: Git, cursor: Cursor, filters: SourceFilters) -> Iterator[Landing]:
     """Those within the dates. A revert counts whenever it came, so it is among them too."""
     commits = history.log(git, cursor.tip, *([f"^{cursor.floor}"] if cursor.floor else ()))
     landings = history.landings(commits, cursor.tip)

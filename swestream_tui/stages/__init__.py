@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from swestream_tui.agents.protocol import ModelStopped
+from swestream_tui.agents import is_aided
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.recipe import PERSON
 from swestream_tui.domain.task import NO_NOTE, Dossier
 from swestream_tui.domain.verdict import Advance, Hold, Reason, Reject, Verdict
+from swestream_tui.llm.protocol import ModelStopped
 from swestream_tui.settings import Settings
 from swestream_tui.sources.mirror import Incomplete
 from swestream_tui.stages import describe, environment, review, select, tests, validate
-from swestream_tui.stages.assist import is_aided
 from swestream_tui.stages.step import Stage, Step
 from swestream_tui.store import queue, runs, unaided
 from swestream_tui.store.database import Transaction

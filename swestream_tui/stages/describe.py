@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from swestream_tui.agents import is_aided, writer
 from swestream_tui.domain.verdict import Advance, Verdict
-from swestream_tui.stages.assist import is_aided, writer
-from swestream_tui.stages.checks.compose import compose
 from swestream_tui.stages.step import Step
+from swestream_tui.statements.compose import compose
 
 
 async def run(step: Step) -> Verdict:

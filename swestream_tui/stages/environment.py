@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
+from swestream_tui.agents import GaveUp, complaint, is_aided
+from swestream_tui.agents import environment as agent
 from swestream_tui.domain.recipe import PERSON, RULES, Environment, Recipe
 from swestream_tui.domain.task import NO_NOTE
 from swestream_tui.domain.verdict import Advance, Reason, Reject, Verdict
 from swestream_tui.ecosystems.protocol import Unsupported
+from swestream_tui.experiments.builds import build
 from swestream_tui.sandbox.images import BuildFailed
-from swestream_tui.stages.assist import GaveUp, builder, complaint, is_aided
-from swestream_tui.stages.builds import build
 from swestream_tui.stages.step import Step
 from swestream_tui.store import lessons, resources
 
@@ -35,10 +36,10 @@ async def run(step: Step) -> Verdict:
         if not (faulty and (faulty.image, faulty.recipe.runner) == (environment.image, recipe.runner)):
             return _built(step, environment)
     if feedback and earlier and (faulty or not failures):
-        return await _by_agent(step, builder.Setback(earlier.recipe, feedback.message, complaint(step), tried, earlier))
+        return await _by_agent(step, agent.Setback(earlier.recipe, feedback.message, complaint(step), tried, earlier))
     failed, cause = failures[0] if failures else (None, Unsupported("no recipe fits"))
     log = cause.log if isinstance(cause, BuildFailed) else ""
-    return await _by_agent(step, builder.Setback(failed, str(cause), log, tried))
+    return await _by_agent(step, agent.Setback(failed, str(cause), log, tried))
 
 
 def _may_ask(step: Step) -> bool:
@@ -54,13 +55,13 @@ def _is_agents_turn(step: Step) -> bool:
     return feedback.author != RULES or step.candidate.attempt >= step.settings.limits.attempts
 
 
-async def _by_agent(step: Step, setback: builder.Setback) -> Verdict:
+async def _by_agent(step: Step, setback: agent.Setback) -> Verdict:
     feedback = step.dossier.feedback
     code = feedback.code if feedback and setback.built else Reason.NO_ENVIRONMENT
     if not _may_ask(step):
         return Reject(step.dossier, code, setback.message)
     try:
-        return _built(step, await builder.repair(step, setback))
+        return _built(step, await agent.repair(step, setback))
     except GaveUp as error:
         return Reject(step.dossier, code, f"{setback.message}; {error}")
 
@@ -72,7 +73,7 @@ def _built(step: Step, environment: Environment) -> Advance:
 async def _ladder(step: Step) -> list[Recipe]:
     db, candidate = step.services.db, step.candidate
     if given := step.settings.recipes.get(candidate.repo):
-        return [given.recipe(candidate.language)]
+        return [given.recipe()]
     nearest, repair = await resources.nearest_recipe(db, candidate), await lessons.nearest_repair(db, candidate)
     repairs = [repair] if repair else []
     try:

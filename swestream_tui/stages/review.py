@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from swestream_tui.agents.protocol import ModelStopped
+from swestream_tui.agents import is_aided, model_of, reviewer
+from swestream_tui.checks import reason_for, run_checks
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.recipe import PERSON, RULES
 from swestream_tui.domain.review import Finding, Review
 from swestream_tui.domain.task import Dossier, Feedback, Task
 from swestream_tui.domain.text import count
 from swestream_tui.domain.verdict import Advance, Hold, Reason, Reject, SendBack, Verdict
+from swestream_tui.llm.protocol import ModelStopped
 from swestream_tui.settings.model import AgentRole
-from swestream_tui.stages.assist import is_aided, model_of, reviewer
-from swestream_tui.stages.checks import reason_for, run_checks
 from swestream_tui.stages.step import Step
 
 _WITH_AN_AGENT = (StageName.SELECT, StageName.ENVIRONMENT, StageName.TESTS, StageName.DESCRIBE)

@@ -3,11 +3,11 @@
 import asyncio
 from dataclasses import replace
 
+from swestream_tui.agents import is_aided, judge
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.text import count
 from swestream_tui.domain.verdict import Advance, Reject, Verdict
 from swestream_tui.sources.rules import refusal
-from swestream_tui.stages.assist import is_aided, judge
 from swestream_tui.stages.step import Step
 
 

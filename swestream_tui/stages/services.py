@@ -6,8 +6,8 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
-from swestream_tui.agents.gateway import Gateway
-from swestream_tui.agents.prompts import load_prompts
+from swestream_tui.llm.gateway import Gateway
+from swestream_tui.llm.prompts import load_prompts
 from swestream_tui.sandbox.images import Images
 from swestream_tui.sandbox.podman import Podman, connect
 from swestream_tui.settings import Settings

@@ -10,7 +10,7 @@ from swestream_tui import ecosystems
 from swestream_tui.activity import Activity
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.resources import Limits
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.domain.task import Dossier
 from swestream_tui.domain.verdict import Verdict
 from swestream_tui.ecosystems.protocol import Ecosystem
@@ -36,7 +36,7 @@ class Step:
     def ecosystem(self) -> Ecosystem:
         return ecosystems.for_language(self.candidate.language)
 
-    async def study(self, work: Callable[[Subject], T]) -> T:
+    async def study(self, work: Callable[[ChangeInRepo], T]) -> T:
         """Calls `work` in a thread, with the repository before and after the change."""
         candidate, change = self.candidate, self.dossier.change
         assert change
@@ -45,7 +45,7 @@ class Step:
             mirror = self.services.mirror(candidate.repo)
             base, merged = mirror.snapshot(candidate.base_commit), mirror.snapshot(candidate.merge_commit)
             date = datetime.fromtimestamp(candidate.merged_at, UTC)
-            return work(Subject(base, merged, change, date, candidate.language))
+            return work(ChangeInRepo(base, merged, change, date, candidate.language))
 
         return await asyncio.to_thread(studied)
 

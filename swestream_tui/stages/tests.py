@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
+from swestream_tui.agents import complaint, is_aided, tests
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.task import NO_NOTE, Dossier, Feedback
 from swestream_tui.domain.verdict import Advance, Reason, Reject, SendBack, Verdict
 from swestream_tui.ecosystems.protocol import Unsupported
+from swestream_tui.experiments import trials
 from swestream_tui.grading import NotApplied
 from swestream_tui.grading.restored import restored_note
-from swestream_tui.stages import trials
-from swestream_tui.stages.assist import complaint, is_aided, tester
 from swestream_tui.stages.step import Step
 
 _GAPS = (Reason.NO_F2P, Reason.NO_P2P, Reason.TESTS_BROKEN)
@@ -17,14 +17,14 @@ _GAPS = (Reason.NO_F2P, Reason.NO_P2P, Reason.TESTS_BROKEN)
 
 async def run(step: Step) -> Verdict:
     if is_aided(step) and (feedback := step.dossier.feedback) and feedback.message != NO_NOTE:
-        verdict = await tester.find_tests(step, feedback.code, complaint(step))
+        verdict = await tests.find_tests(step, feedback.code, complaint(step))
     else:
         try:
             verdict = await _by_rule(step)
         except NotApplied as error:
             return Reject(step.dossier, Reason.TESTS_BROKEN, str(error))
         if is_aided(step) and isinstance(verdict, Reject) and verdict.code in _GAPS:
-            verdict = await tester.find_tests(replace(step, dossier=verdict.dossier), verdict.code, verdict.message)
+            verdict = await tests.find_tests(replace(step, dossier=verdict.dossier), verdict.code, verdict.message)
     return replace(verdict, summary=_summary(verdict.dossier)) if isinstance(verdict, Advance) else verdict
 
 

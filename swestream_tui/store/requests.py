@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import asdict
 
-from swestream_tui.domain.reading import Cursor, Filters, Request
+from swestream_tui.domain.reading import Cursor, SourceFilters, SourceRequest
 from swestream_tui.store import runs
 from swestream_tui.store.database import Database, Reader, Transaction
 
@@ -18,10 +18,10 @@ _LOCAL = "(s.spec LIKE '/%' AND NOT json_extract(r.filters, '$.github'))"
 # Intake asks twice a second, so these go by index and not through a whole list.
 _PATHS = "s.id IN (SELECT id FROM sources WHERE spec GLOB '/*')"
 _OPENED = "s.id IN (SELECT source_id FROM readings WHERE repo IS NOT NULL)"
-_ALL = Filters()
+_ALL = SourceFilters()
 
 
-async def add(db: Database, specs: Iterable[str], newest: int | None, filters: Filters = _ALL) -> None:
+async def add(db: Database, specs: Iterable[str], newest: int | None, filters: SourceFilters = _ALL) -> None:
     """A reading that is under way on the same terms keeps its cursor. Any other starts afresh."""
     rows = [{"spec": spec, "newest": newest, "filters": json.dumps(asdict(filters))} for spec in specs]
     async with db.transaction() as tx:
@@ -41,7 +41,7 @@ async def add(db: Database, specs: Iterable[str], newest: int | None, filters: F
         )
 
 
-async def next_up(db: Reader, local: bool, cap: int, backlog: int, fresh: bool) -> Request | None:
+async def next_up(db: Reader, local: bool, cap: int, backlog: int, fresh: bool) -> SourceRequest | None:
     """The first source whose repository is running short of candidates or, if `fresh`, has not been opened yet."""
     among = _PATHS if local else "1" if fresh else _OPENED
     row = await db.row(
@@ -52,7 +52,7 @@ async def next_up(db: Reader, local: bool, cap: int, backlog: int, fresh: bool) 
     if not row:
         return None
     cursor = Cursor(**json.loads(row["cursor"])) if row["cursor"] else None
-    return Request(row["id"], row["spec"], row["newest"], Filters(**json.loads(row["filters"])), cursor)
+    return SourceRequest(row["id"], row["spec"], row["newest"], SourceFilters(**json.loads(row["filters"])), cursor)
 
 
 async def any_open(db: Reader, cap: int) -> bool:
@@ -69,14 +69,14 @@ async def waiting(db: Reader, repo: str) -> int:
     return int(await db.value("SELECT count(*) FROM candidates WHERE repo = ? AND state = 'waiting'", (repo,)))
 
 
-async def save_cursor(tx: Transaction, request: Request, repo: str, cursor: Cursor) -> None:
+async def save_cursor(tx: Transaction, request: SourceRequest, repo: str, cursor: Cursor) -> None:
     await tx.run(
         f"UPDATE readings SET repo = :repo, cursor = :cursor WHERE source_id = ({_CURRENT})",
         _terms(request) | {"repo": repo, "cursor": json.dumps(asdict(cursor))},
     )
 
 
-async def finish(db: Database, request: Request, message: str, failed: bool = False) -> None:
+async def finish(db: Database, request: SourceRequest, message: str, failed: bool = False) -> None:
     terms = _terms(request) | {"state": "failed" if failed else "done", "message": message, "now": db.clock()}
     async with db.transaction() as tx:
         await tx.run(f"UPDATE sources SET state = :state, message = :message WHERE id = ({_CURRENT})", terms)
@@ -97,5 +97,5 @@ async def renew_watched(db: Database, seconds: float) -> int:
     return int(await db.value(f"SELECT count(*) {watched}"))
 
 
-def _terms(request: Request) -> dict[str, object]:
+def _terms(request: SourceRequest) -> dict[str, object]:
     return {"id": request.id, "newest": request.newest, "filters": json.dumps(asdict(request.filters))}

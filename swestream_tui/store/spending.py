@@ -29,7 +29,7 @@ class Spending:
 
 
 @dataclass(frozen=True)
-class Use:
+class ModelUse:
     """One agent's work in one attempt."""
 
     attempt_id: int | None
@@ -50,13 +50,13 @@ async def of_candidate(db: Reader, candidate_id: str) -> dict[str, Spending]:
     return {row["stage"]: _spending(row) for row in await db.rows(sql, (candidate_id,))}
 
 
-async def uses(db: Reader, candidate_id: str) -> list[Use]:
+async def uses(db: Reader, candidate_id: str) -> list[ModelUse]:
     rows = await db.rows(
         f"SELECT attempt_id, stage, role, model, prompt, {_SUMS} FROM model_calls WHERE candidate_id = ?"
         " GROUP BY 1, 2, 3, 4, 5 ORDER BY min(id)",
         (candidate_id,),
     )
-    return [Use(row[0], row[1], row[2], row[3], row[4], _spending(row)) for row in rows]
+    return [ModelUse(row[0], row[1], row[2], row[3], row[4], _spending(row)) for row in rows]
 
 
 def overall(parts: Iterable[Spending]) -> Spending:

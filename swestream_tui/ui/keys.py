@@ -18,7 +18,7 @@ def key(keys: str, action: str, label: str, meaning: str = "", shown: str | None
 
 
 @dataclass(frozen=True)
-class Command:
+class KeyAction:
     keys: list[str]
     binding: Binding
     node: DOMNode
@@ -28,11 +28,11 @@ class Command:
         return self.binding.action.startswith(("step(", "page(", "seek("))
 
 
-def commands(screen: Screen[Any]) -> list[Command]:
+def commands(screen: Screen[Any]) -> list[KeyAction]:
     """What can be done now, starting with the focused widget's own keys."""
-    found: dict[str, Command] = {}
+    found: dict[str, KeyAction] = {}
     for node, binding, enabled, _ in screen.active_bindings.values():
         if enabled and binding.tooltip and node is not screen.app:
-            command = found.setdefault(binding.action, Command([], binding, node))
+            command = found.setdefault(binding.action, KeyAction([], binding, node))
             command.keys.append(format_key(binding.key).replace("⏎", "enter"))
     return list(found.values())

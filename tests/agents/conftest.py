@@ -3,10 +3,10 @@ from contextlib import AsyncExitStack, aclosing
 import pytest
 
 from swestream_tui.activity import Activity
-from swestream_tui.agents.gateway import Gateway
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.task import Dossier
+from swestream_tui.llm.gateway import Gateway
 from swestream_tui.settings import load_settings
 from swestream_tui.stages.services import Services
 from swestream_tui.stages.step import Step

@@ -7,9 +7,9 @@ import os
 
 import pytest
 
-from swestream_tui.agents.gateway import Gateway
-from swestream_tui.agents.protocol import Overflow, Request
-from swestream_tui.agents.tools import BASH
+from swestream_tui.llm.gateway import Gateway
+from swestream_tui.llm.protocol import ChatRequest, Overflow
+from swestream_tui.llm.tools import BASH
 from swestream_tui.settings.model import ModelSettings
 from swestream_tui.store import spending
 from tests.agents import project
@@ -33,9 +33,9 @@ async def test_the_protocol_holds(url):
     settings = ModelSettings(name="small", base_url=url, extra_body={"max_tokens": 2})
     gateway = Gateway(settings)
     model = await gateway.model(settings)
-    cut = await model.complete(Request([{"role": "user", "content": "Count from one to twenty."}], [BASH]))
+    cut = await model.complete(ChatRequest([{"role": "user", "content": "Count from one to twenty."}], [BASH]))
     with pytest.raises(Overflow):
-        await model.complete(Request([{"role": "user", "content": "word " * 50_000}], [BASH]))
+        await model.complete(ChatRequest([{"role": "user", "content": "word " * 50_000}], [BASH]))
     await gateway.aclose()
     assert ("cut off" in cut.fault, cut.tokens_out, cut.calls) == (True, 2, ())
 

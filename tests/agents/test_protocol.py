@@ -11,12 +11,12 @@ import pytest
 from pydantic import BaseModel
 
 from swestream_tui.activity import Activity
-from swestream_tui.agents.gateway import Gateway, Line
-from swestream_tui.agents.loop import Ending, Job, converse
-from swestream_tui.agents.probe import probe_models
-from swestream_tui.agents.prompts import Opening, shorten
-from swestream_tui.agents.protocol import ModelStopped
 from swestream_tui.domain.errors import Trouble
+from swestream_tui.llm.gateway import Gateway, MeteredModel
+from swestream_tui.llm.loop import Assignment, Ending, converse
+from swestream_tui.llm.probe import probe_models
+from swestream_tui.llm.prompts import Opening, shorten
+from swestream_tui.llm.protocol import ModelStopped
 from swestream_tui.settings.model import AgentRole, ModelSettings
 from swestream_tui.store import runs, spending
 from tests.support.model import ModelServer, Raw, answer, calls, error, says
@@ -38,8 +38,12 @@ class Talk:
 
     async def __call__(self, text="Say yes.", **job):
         account = spending.Account(self.db, "candidate", "review")
-        line = Line(self.gateway, self.settings.endpoint(AgentRole.JUDGE), account, self.activity, "judge", "hash")
-        job = Job(lambda room: Opening("Answer.", shorten(text, room)), Word, **{"turns": 9, "seconds": 120, **job})
+        line = MeteredModel(
+            self.gateway, self.settings.endpoint(AgentRole.JUDGE), account, self.activity, "judge", "hash"
+        )
+        job = Assignment(
+            lambda room: Opening("Answer.", shorten(text, room)), Word, **{"turns": 9, "seconds": 120, **job}
+        )
         return await converse(line, job, self.activity)
 
 

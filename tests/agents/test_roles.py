@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import pytest
 
+from swestream_tui.agents import reviewer
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.change import Passage
-from swestream_tui.domain.outcome import Lists, Pair, TestRun
+from swestream_tui.domain.outcome import Pair, TestLists, TestRun
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.recipe import PERSON, RULES, Environment, TestPlan
 from swestream_tui.domain.task import NO_NOTE, Feedback, Statement, Suite, Task, Validation
 from swestream_tui.domain.verdict import Advance, Hold, Reason, Reject
 from swestream_tui.stages import run_stage
-from swestream_tui.stages.assist import reviewer
 from tests.agents import project
 from tests.support.model import ModelServer, agreeable, answer, error, opinion, role_of, says
 
@@ -29,7 +29,7 @@ def change(history):
 
 
 def validated(step, **parts):
-    lists = Lists(("tests/test_mean.py::test_none_at_all",), ("tests/test_mean.py::test_two",), {})
+    lists = TestLists(("tests/test_mean.py::test_none_at_all",), ("tests/test_mean.py::test_two",), {})
     validation = Validation(lists, 3, Pair(TestRun(), TestRun()), step.limits)
     made = {"environment": Environment(None, "", ""), "suite": Suite(TestPlan("", {})), "validation": validation}
     dossier = replace(step.dossier, **made, **parts)

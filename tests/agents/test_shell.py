@@ -6,14 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swestream_tui.activity import Activity
-from swestream_tui.agents.gateway import Line
-from swestream_tui.agents.history import History
-from swestream_tui.agents.loop import Ending, Job, converse
-from swestream_tui.agents.prompts import Opening
-from swestream_tui.agents.protocol import Call, Reply, Request
-from swestream_tui.agents.replies import read_reply
-from swestream_tui.agents.tools import BASH, Shell
 from swestream_tui.domain.resources import Limits
+from swestream_tui.llm.gateway import MeteredModel
+from swestream_tui.llm.history import History
+from swestream_tui.llm.loop import Assignment, Ending, converse
+from swestream_tui.llm.prompts import Opening
+from swestream_tui.llm.protocol import Call, ChatRequest, Reply
+from swestream_tui.llm.replies import read_reply
+from swestream_tui.llm.tools import BASH, Shell
 from swestream_tui.settings.model import Endpoint
 from swestream_tui.stages.services import open_services
 from swestream_tui.store.spending import Account
@@ -25,9 +25,9 @@ async def test_long_output_is_cut_and_a_repeated_command_ends_the_conversation(w
     with ModelServer([bash("seq 30000"), *[bash("echo again >>/tmp/runs; wc -l </tmp/runs")] * 9]) as server:
         async with open_services(workspace, settings, db) as services:
             endpoint = Endpoint(name="scripted", base_url=server.url)
-            line = Line(services.gateway, endpoint, Account(db, "one", "tests"), activity, "tests", "hash")
+            line = MeteredModel(services.gateway, endpoint, Account(db, "one", "tests"), activity, "tests", "hash")
             async with services.sandbox.open(await services.images.base(limits, activity), limits, activity) as session:
-                job = Job(lambda _: Opening("Work.", "Go."), None, turns=20, seconds=600, shell=Shell(session))
+                job = Assignment(lambda _: Opening("Work.", "Go."), None, turns=20, seconds=600, shell=Shell(session))
                 result = await converse(line, job, activity)
     long, *repeats = (message["content"] for message in result.messages if message["role"] == "tool")
     assert (long[:4], long[-14:], len(long) < 10_100) == ("1\n2\n", "30000\n[exit 0]", True)
@@ -50,4 +50,4 @@ def test_a_trimmed_history_fits_and_keeps_each_result_with_its_call(sizes, room)
 def test_a_call_written_as_text_is_read_back_whatever_it_holds(command, chatter):
     call = json.dumps({"name": "bash", "arguments": {"command": command}})
     body = {"choices": [{"message": {"content": f"{chatter}\n<tool_call>\n{call}\n</tool_call>"}}]}
-    assert read_reply(body, Request([], [BASH])).calls == (Call("bash", {"command": command}),)
+    assert read_reply(body, ChatRequest([], [BASH])).calls == (Call("bash", {"command": command}),)

@@ -2,8 +2,8 @@
 
 import pytest
 
+from swestream_tui.agents import written_tests
 from swestream_tui.domain.patch import files_of
-from swestream_tui.stages.assist import written
 
 BASE = {
     "tally/mean.py": "def _old():\n    pass\n",
@@ -43,21 +43,21 @@ async def step(history, step_for):
 async def test_unfit_files_are_refused_and_fit_ones_are_not(step):
     subject = await step.study(lambda subject: subject)
     for path, text, cause in UNFIT:
-        with pytest.raises(written.Unfit, match=cause):
-            written.refuse_unfit(subject, path, text)
+        with pytest.raises(written_tests.Unfit, match=cause):
+            written_tests.refuse_unfit(subject, path, text)
     for path, text in FIT:
-        assert written.refuse_unfit(subject, path, text) is None
+        assert written_tests.refuse_unfit(subject, path, text) is None
 
 
 @pytest.mark.parametrize("path", ["/etc/test_x.py", "tests/../../test_x.py", ".git/test_x.py", "tests/a\nb.py"])
 async def test_a_path_outside_the_repository_is_refused(path):
-    with pytest.raises(written.Unfit, match="not a path inside"):
-        await written.fetch(None, written.relative(path))
+    with pytest.raises(written_tests.Unfit, match="not a path inside"):
+        await written_tests.fetch(None, written_tests.relative(path))
 
 
 async def test_the_rules_plan_for_a_written_file_as_for_the_changes_own(step, history):
     path, text = "tests/test_a, é.py", "def test_one():\r\n    pass\r\n\r\n\r\ndef test_two():\r\n    pass"
-    subject, patch = await step.study(lambda subject: written.add(step, subject, path, text))
+    subject, patch = await step.study(lambda subject: written_tests.add(step, subject, path, text))
     assert step.ecosystem.plan(subject).touched == (f"{path}::test_one", f"{path}::test_two")
     assert [file.path for file in files_of(patch)] == [path]
     history.git("apply", stdin=patch)

@@ -2,21 +2,22 @@
 
 from dataclasses import replace
 
+from swestream_tui.analysis.needs import find_needs
+from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.checks import statement_findings
+from swestream_tui.checks.leaks import find_secrets
+from swestream_tui.checks.sufficiency import find_subjects
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.evidence import Evidence
-from swestream_tui.domain.outcome import Lists, Pair, TestRun
+from swestream_tui.domain.outcome import Pair, TestLists, TestRun
 from swestream_tui.domain.recipe import Environment, Layer, Recipe, TestPlan
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.task import Statement, Suite, Task, Validation
 from swestream_tui.sources.mirror import Mirror
-from swestream_tui.stages.checks import compose, statement_findings
-from swestream_tui.stages.checks.leaks import find_secrets
-from swestream_tui.stages.checks.needs import find_needs
-from swestream_tui.stages.checks.study import Study
-from swestream_tui.stages.checks.sufficiency import find_subjects
+from swestream_tui.statements import compose
 
 LIMITS = Limits(1, 2**30, 2**31)
-BARE = Recipe("bare", "python", (), (), Layer("install", ":"))
+BARE = Recipe("bare", (), (), Layer("install", ":"))
 
 
 class Studied:
@@ -26,9 +27,9 @@ class Studied:
         self.mirror = Mirror(history.path / ".git")
         self.candidate = Candidate("id", "local/project", merge, before, "", int(history.now.timestamp()), 42)
         self.change = self.mirror.change(self.candidate)
-        self.study = Study(self.mirror, before, merge, self.change)
+        self.study = ParsedChange(self.mirror, before, merge, self.change)
         run = TestRun(unloaded=() if loads else ("",), output=output)
-        self.validation = Validation(Lists(f2p, ("old",), {}), 1, Pair(run, TestRun()), LIMITS)
+        self.validation = Validation(TestLists(f2p, ("old",), {}), 1, Pair(run, TestRun()), LIMITS)
         self.needs = tuple(find_needs(self.study, self.validation, dependencies))
         lists = self.validation.lists
         secrets = find_secrets(self.study, lists, self.needs)

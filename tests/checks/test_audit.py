@@ -9,7 +9,7 @@ import pytest
 from swestream_tui.activity import Activity
 from swestream_tui.domain.recipe import Layer, Recipe
 from swestream_tui.domain.task import Dossier
-from swestream_tui.stages.checks import audit
+from swestream_tui.experiments import audit
 from swestream_tui.stages.services import open_services
 from swestream_tui.stages.step import Step
 from tests.checks.studied import LIMITS, Studied
@@ -41,7 +41,7 @@ async def search(workspace, settings, db, history):
     async with open_services(workspace, settings, db) as services:
 
         async def searched(layers, install):
-            recipe = Recipe("given", "python", (), layers, install)
+            recipe = Recipe("given", (), layers, install)
             image = await services.images.build(recipe, base, lambda: studied.mirror.testbed(base), LIMITS, Activity())
             task = studied.task(image=image)
             step = Step(services, task.candidate, Dossier(environment=task.environment), Activity(), LIMITS)

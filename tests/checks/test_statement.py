@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from swestream_tui.domain.change import Passage
 from swestream_tui.domain.text import plain
-from swestream_tui.stages.checks.cleaning import cleaned
+from swestream_tui.statements.cleaning import cleaned
 from tests.checks.studied import Studied
 from tests.support.history import History
 

@@ -4,17 +4,18 @@ from hypothesis import strategies as st
 from swestream_tui.domain.outcome import Outcome, Pair, TestRun, derive
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.text import one_line, plain
+from tests.support.runs import run_of
 
 PLAN = TestPlan("", {}, family=r"^[^\[]*", touched=("a::new",))
 IDS = st.sampled_from(["a::new", "a::old", "b::case[1]", "b::case[2]"])
 RESULTS = st.dictionaries(IDS, st.sampled_from([Outcome.PASSED] * 4 + [Outcome.FAILED, Outcome.SKIPPED]), min_size=3)
-RUNS = st.builds(TestRun, RESULTS, st.sampled_from([(), ("a::",)]))
+RUNS = st.builds(run_of, RESULTS, unloaded=st.sampled_from([(), ("a::",)]))
 
 
 @given(st.lists(st.builds(Pair, RUNS, RUNS), min_size=1, max_size=2), st.none() | RUNS)
 def test_a_listed_test_passed_after_every_fix_and_an_f2p_never_passed_before(pairs, base):
     lists = derive(PLAN, pairs, base)
-    seen = {test for pair in pairs for run in (pair.before, pair.after) for test in run.results}
+    seen = {test for pair in pairs for run in (pair.before, pair.after) for test in run.outcomes}
     assert sorted([*lists.f2p, *lists.p2p, *lists.dropped]) == sorted(seen)
     for pair in pairs:
         assert all(pair.after.outcome(test) is Outcome.PASSED for test in lists.f2p + lists.p2p)
@@ -24,8 +25,8 @@ def test_a_listed_test_passed_after_every_fix_and_an_f2p_never_passed_before(pai
 
 
 def test_a_file_that_cannot_load_is_judged_by_base():
-    passing = TestRun(dict.fromkeys(["a::new", "a::old"], Outcome.PASSED))
-    lists = derive(PLAN, [Pair(TestRun(unloaded=("a::",)), passing)], TestRun({"a::old": Outcome.PASSED}))
+    passing = run_of(dict.fromkeys(["a::new", "a::old"], Outcome.PASSED))
+    lists = derive(PLAN, [Pair(TestRun(unloaded=("a::",)), passing)], run_of({"a::old": Outcome.PASSED}))
     assert (lists.f2p, lists.p2p) == (("a::new",), ("a::old",))
 
 

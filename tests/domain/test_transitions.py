@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swestream_tui.domain.candidate import STAGES, Candidate, StageName, State
-from swestream_tui.domain.outcome import Lists, Pair, TestRun
+from swestream_tui.domain.outcome import Pair, TestLists, TestRun
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.task import Dossier, Feedback, Statement, Trial, Validation
 from swestream_tui.domain.transitions import Allowance, decide
@@ -12,7 +12,7 @@ from swestream_tui.domain.verdict import Advance, Hold, Reject, SendBack
 
 NEW = Candidate("id", "o/a", "merge", "base", "title", 0)
 PAIR = Pair(TestRun(), TestRun())
-VALID = Validation(Lists(("new",), ("old",), {}), 3, PAIR, Limits(1, 1, 1))
+VALID = Validation(TestLists(("new",), ("old",), {}), 3, PAIR, Limits(1, 1, 1))
 WHOLE = Dossier(trial=Trial(PAIR), validation=VALID, statement=Statement("text", "issue", VALID.basis))
 
 

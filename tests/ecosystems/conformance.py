@@ -28,7 +28,7 @@ def task(case, rig, tmp_path_factory):
     base = rig.run(image, change, tests=False)
     before = rig.run(image, change)
     after, again = (rig.run(image, change, change.fix, turn) for turn in (0, 1))
-    assert after.results, after.output
+    assert after.outcomes, after.output
     return SimpleNamespace(
         change=change,
         image=image,
@@ -64,14 +64,14 @@ def test_a_new_name_makes_one_f2p_and_leaves_its_neighbours_p2p(case, task):
 
 def test_ids_are_whole_and_distinct(case, task):
     assert len(set(case.awkward)) > 1
-    assert set(case.awkward) <= set(task.lists.p2p), sorted(task.after.results)
+    assert set(case.awkward) <= set(task.lists.p2p), sorted(task.after.outcomes)
     if case.duplicate:
         assert task.after.outcome(case.duplicate) is Outcome.FAILED
 
 
 def test_unstable_tests_are_in_neither_list(case, task):
     for prefix in case.unstable:
-        assert [test for test in task.after.results if test.startswith(prefix)], f"{prefix} did not run"
+        assert [test for test in task.after.outcomes if test.startswith(prefix)], f"{prefix} did not run"
     assert not [test for test in task.lists.f2p + task.lists.p2p if test.startswith(case.unstable)]
 
 
@@ -92,11 +92,11 @@ def test_a_file_that_never_loads_leaves_the_others_running(case, task):
 
 
 def test_the_reader_counts_as_the_runner_does(case, task):
-    passes = list(task.after.results.values()).count(Outcome.PASSED)
+    passes = list(task.after.outcomes.values()).count(Outcome.PASSED)
     # The runner counts the passing twin of a duplicate, which the reader gives the worse outcome.
     assert passes + bool(case.duplicate) == case.passes_printed(task.after.output)
 
 
 def test_after_a_crash_no_test_passes(case, task, crash):
     run = task.solve(case.fix | crash)
-    assert Outcome.PASSED not in run.results.values(), run.output
+    assert Outcome.PASSED not in run.outcomes.values(), run.output

@@ -20,7 +20,7 @@ def test_a_test_that_ends_the_process_fails(case, task):
 def test_an_error_while_loading_is_no_test(case, task):
     [source] = [path for path in case.fix if "sums" in path]
     run = task.solve(case.fix | {source: case.fix[source] + "throw new SyntaxError('no such export');\n"})
-    assert (run.results, run.outcome(case.behaviour)) == ({}, Outcome.UNLOADED), run.output
+    assert (run.outcomes, run.outcome(case.behaviour)) == ({}, Outcome.UNLOADED), run.output
 
 
 def test_the_reader_counts_as_the_runner_does(case, task, rig):
@@ -28,5 +28,5 @@ def test_the_reader_counts_as_the_runner_does(case, task, rig):
     command = json.loads(case.base["package.json"])["scripts"]["test"].removeprefix("xo && ").replace("--coverage", "")
     build = "tsc; " if "tsconfig.json" in case.base else ""
     printed = rig.shell(task.image, f"PATH=$PWD/node_modules/.bin:$PATH; {build}{command} test/names.test.js")
-    own = [outcome for test, outcome in task.base.results.items() if test.startswith("test/names.test.js")]
+    own = [outcome for test, outcome in task.base.outcomes.items() if test.startswith("test/names.test.js")]
     assert own.count(Outcome.PASSED) == case.passes_printed(printed) == 10

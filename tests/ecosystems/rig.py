@@ -8,7 +8,7 @@ from swestream_tui import ecosystems
 from swestream_tui.activity import Activity
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.resources import Limits
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.grading import Exam, Grader
 from swestream_tui.sandbox.protocol import Command
 from swestream_tui.settings import load_settings
@@ -29,7 +29,7 @@ class Change:
         merge = history.commit("The change", files)
         self.mirror = Mirror(history.path / ".git")
         change = self.mirror.change(Candidate("id", "local/project", merge, self.base, "", 0))
-        self.subject = Subject(*map(self.mirror.snapshot, (self.base, merge)), change, history.now, language)
+        self.subject = ChangeInRepo(*map(self.mirror.snapshot, (self.base, merge)), change, history.now, language)
         self.ecosystem = ecosystems.for_language(language)
         self.fix, self.test_patch = change.fix, change.test_patch
 
@@ -59,8 +59,8 @@ class Rig:
         build = self._services.images.build(recipe, commit, lambda: change.mirror.testbed(commit), LIMITS, Activity())
         return self._wait(build)
 
-    def run(self, image, change, solution="", turn=0, tests=True):
-        exam = Exam(change.base, change.plan, [change.test_patch] if tests else [])
+    def run(self, image, change, solution="", turn=0, tests=True, only=None):
+        exam = Exam(change.base, change.plan, [change.test_patch] if tests else [], only=only)
         return self._wait(Grader(self._services.sandbox, image, LIMITS, 900, Activity()).run(exam, solution, turn))
 
     def shell(self, image, script):

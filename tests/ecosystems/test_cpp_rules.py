@@ -5,7 +5,7 @@ import json
 import pytest
 
 from swestream_tui.ecosystems.cpp import ECOSYSTEM, syntax
-from swestream_tui.ecosystems.cpp.cmake import Lists
+from swestream_tui.ecosystems.cpp.cmake import CMakeLists
 from swestream_tui.ecosystems.protocol import Unsupported
 from tests.ecosystems.rig import Change
 from tests.support.history import History
@@ -59,7 +59,7 @@ def test_tests_are_switched_on_and_extras_off():
     names = ("A_BUILD_TESTS", "A_BuildTests", "A_DISABLE_TESTS", "A_CUDA_TEST", "A_BUILD_EXAMPLES", "A_LATEST", "A_PIC")
     text = "".join(f'OPTION( {name} "# why" OFF)\r\n' for name in names) + "# option(B_TESTS)"
     expected = ["-DA_BUILD_EXAMPLES=OFF", "-DA_BUILD_TESTS=ON", "-DA_BuildTests=ON", "-DBUILD_TESTING=ON"]
-    assert Lists([text]).options() == expected
+    assert CMakeLists([text]).options() == expected
 
 
 def test_packages_are_installed_but_never_the_project_itself(change):

@@ -72,12 +72,12 @@ def runs(rig, tmp_path_factory):
     change = Change(history, TESTS | fix | {"test/fresh_test.cpp": TESTS["test/plain_test.cpp"]}, "cpp")
     image = rig.build(change)
     before, after = rig.run(image, change), rig.run(image, change, change.fix)
-    assert after.results, after.output
+    assert after.outcomes, after.output
     return SimpleNamespace(before=before, after=after, lists=derive(change.plan, [Pair(before, after)], None))
 
 
 def outcomes(runs, file):
-    names = (test for test in runs.after.results if test.startswith(f"test/{file}::"))
+    names = (test for test in runs.after.outcomes if test.startswith(f"test/{file}::"))
     return {test.partition("::")[2]: f"{runs.before.outcome(test)} {runs.after.outcome(test)}" for test in names}
 
 

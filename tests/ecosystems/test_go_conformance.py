@@ -163,7 +163,7 @@ CASE = Case(
 
 def test_the_reader_counts_as_the_runner_does(case, task, rig):
     printed = rig.shell(task.image, """go test -vet=off -json . ./names | grep -a '"Action":"pass"'""")
-    assert list(task.base.results.values()).count(Outcome.PASSED) == case.passes_printed(printed)
+    assert list(task.base.outcomes.values()).count(Outcome.PASSED) == case.passes_printed(printed)
 
 
 def test_the_build_cache_outlives_gos_own_trimming(task, rig):

@@ -40,4 +40,4 @@ def test_the_fix_passes_offline(rig, history, layout):
     history.commit("Start", files | {f"{folder}shelf.go": source})
     change = Change(history, {f"{folder}shelf.go": source.replace("+ 1", "+ 2"), f"{folder}shelf_test.go": TEST}, "go")
     run = rig.run(rig.build(change), change, change.fix)
-    assert run.results == {"host.test/shelf::TestAnswer": Outcome.PASSED}, run.output
+    assert run.outcomes == {"host.test/shelf::TestAnswer": Outcome.PASSED}, run.output

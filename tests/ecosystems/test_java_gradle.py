@@ -50,4 +50,4 @@ def test_a_gradle_build_is_replayed_and_can_run_again_offline(rig, tmp_path):
     assert "BUILD SUCCESSFUL" not in after.output
     whole = rig.run(image, change, change.patch(fix | {"core/src/main/grammar/words.txt": "For some plug-in.\n"}))
     assert "BUILD SUCCESSFUL" in whole.output
-    assert whole.results == after.results, whole.output
+    assert whole.outcomes == after.outcomes, whole.output

@@ -40,7 +40,7 @@ def test_the_tests_see_the_patched_workspace(rig, tmp_path, files, wanted, rung)
     change = Change(history, edit, "javascript")
     image = rig.build(change, change.recipes[rung])
     run = rig.run(image, change, change.fix)
-    assert run.results == {"web/packages/app/test/a.js::app > answers": Outcome.PASSED}, run.output
+    assert run.outcomes == {"web/packages/app/test/a.js::app > answers": Outcome.PASSED}, run.output
     assert not rig.shell(image, "git status --porcelain")
 
 
@@ -51,4 +51,4 @@ def test_an_exit_in_jest_fails_its_test_and_proves_no_pass(rig, tmp_path):
     tests = "test('calls', () => { require('./a')(); });\ntest('other', () => {});\n"
     change = Change(history, {"a.js": "module.exports = () => 1;\n", "a.test.js": tests}, "javascript")
     run = rig.run(rig.build(change), change)
-    assert run.results == {"a.test.js::calls": Outcome.FAILED}, run.output
+    assert run.outcomes == {"a.test.js::calls": Outcome.FAILED}, run.output

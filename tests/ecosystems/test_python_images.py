@@ -192,4 +192,4 @@ def test_other_interpreters(rig, tmp_path, date, python):
     )
     assert f"python={python}" in change.recipes[0].toolchain
     run = rig.run(rig.build(change), change, change.fix)
-    assert run.results == dict.fromkeys((f"tests/test_plain.py::test_{age}" for age in ("old", "new")), Outcome.PASSED)
+    assert run.outcomes == dict.fromkeys((f"tests/test_plain.py::test_{age}" for age in ("old", "new")), Outcome.PASSED)

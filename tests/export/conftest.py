@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from swestream_tui.export.entries import Selection
-from swestream_tui.export.request import Filters
+from swestream_tui.catalogue.tasks import Catalogue
+from swestream_tui.export.request import TaskFilters
 from swestream_tui.settings import load_settings
 from swestream_tui.workspace import Workspace
 from tests.support.cli import Cli
@@ -34,6 +34,6 @@ def workspace(sample, tmp_path):
 def select(db, workspace):
     def selection(*flags, **filters):
         settings = load_settings(workspace.settings_file, ["sandbox.base_image=bootstrap", *flags])
-        return Selection(db, workspace, settings, Filters(**filters))
+        return Catalogue(db, workspace, settings, TaskFilters(**filters))
 
     return selection

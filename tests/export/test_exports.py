@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swestream_tui.activity import Activity
+from swestream_tui.catalogue.tasks import split_of
 from swestream_tui.domain.errors import InputError, Trouble
 from swestream_tui.domain.evidence import Evidence, Hunk, Strength
 from swestream_tui.domain.review import Finding, Review
-from swestream_tui.export import Filters, Format, Request, export, writer
-from swestream_tui.export.entries import split_of
+from swestream_tui.export import ExportRequest, Format, TaskFilters, export, writer
 from swestream_tui.sandbox.protocol import Command
 from swestream_tui.settings.rollout import SplitSettings
 from swestream_tui.stages import tasks
@@ -31,7 +31,7 @@ def out(tmp_path):
 @pytest.fixture
 def write(workspace, settings, out):
     async def written(form=Format.SWEBENCH, path=out, filters=None, **options):
-        return await export(workspace, settings, Request(form, path, Filters(**filters or {}), **options))
+        return await export(workspace, settings, ExportRequest(form, path, TaskFilters(**filters or {}), **options))
 
     return written
 
@@ -112,7 +112,7 @@ async def test_a_task_that_verify_flagged_is_named_and_left_out(db, write):
 
 
 async def test_an_exclusion_made_after_the_run_holds(workspace, select, out):
-    summary = await export(workspace, select(f"exclude.instances={DAYS}").settings, Request(Format.SWEBENCH, out))
+    summary = await export(workspace, select(f"exclude.instances={DAYS}").settings, ExportRequest(Format.SWEBENCH, out))
     assert (summary.written, summary.left_out["by the exclude settings"]) == (1, [DAYS])
 
 

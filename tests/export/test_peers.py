@@ -11,7 +11,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from swestream_tui.export import Filters, Format, Request, export
+from swestream_tui.export import ExportRequest, Format, TaskFilters, export
 from tests.export.tasks import FIXES, ZERO, flags, roll_out, rows_of, solver
 from tests.support.model import ModelServer, bash
 
@@ -68,7 +68,7 @@ def test_mini_swe_agent_solves_an_exported_task(swestream, tmp_path):
 
 
 async def test_mini_swe_agents_inspector_opens_the_trajectories(rolled_out, workspace, settings, tmp_path):
-    await export(workspace, settings, Request(Format.TRAJECTORIES, tmp_path / "all"))
+    await export(workspace, settings, ExportRequest(Format.TRAJECTORIES, tmp_path / "all"))
     command = [program("mini-extra").resolve().with_name("python"), "-c", INSPECT, tmp_path / "all"]
     env = {**os.environ, "MSWEA_GLOBAL_CONFIG_DIR": str(tmp_path), "MSWEA_SILENT_STARTUP": "1"}
     shown = subprocess.check_output(command, text=True, env=env)  # noqa: ASYNC221
@@ -79,7 +79,9 @@ async def test_datasets_loads_each_jsonl_export(rolled_out, workspace, settings,
     import datasets
 
     for form in (Format.SWEBENCH, Format.SCALE_SWE, Format.SFT):
-        await export(workspace, settings, Request(form, path := tmp_path / f"{form}.jsonl", Filters(include_held=True)))
+        await export(
+            workspace, settings, ExportRequest(form, path := tmp_path / f"{form}.jsonl", TaskFilters(include_held=True))
+        )
         loaded = datasets.Dataset.from_json(str(path), cache_dir=str(tmp_path / "cache"))
         assert len(loaded) >= 2
         for row, written in zip(loaded, rows_of(path), strict=True):

@@ -7,7 +7,7 @@ import pytest
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.rollout import RolloutState
 from swestream_tui.engine import run_engine
-from swestream_tui.export import Format, Request, export
+from swestream_tui.export import ExportRequest, Format, export
 from swestream_tui.rollout import orders
 from swestream_tui.rollout.report import report
 from swestream_tui.store import candidates, commands, decisions, rollouts, spending
@@ -25,7 +25,7 @@ echo 'def test_zero_has_a_unit(): pass' >> tests/test_timespans.py"""
 
 
 async def exported(selection, path, form=Format.SFT, **options):
-    return await export(selection.workspace, selection.settings, Request(form, path, **options))
+    return await export(selection.workspace, selection.settings, ExportRequest(form, path, **options))
 
 
 async def test_of_a_wrong_a_cheating_and_a_right_solution_only_the_right_one_is_kept(db, select, swestream, tmp_path):

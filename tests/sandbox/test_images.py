@@ -18,7 +18,7 @@ from tests.support.podman import podman
 def recipe_of(script, install="true", **layer):
     """Its layer is in no other test's image."""
     shared = Layer("dependencies", f"# {secrets.token_hex()}\n{script}", **layer)
-    return Recipe("test", "python", (), (shared,), Layer("project", install))
+    return Recipe("test", (), (shared,), Layer("project", install))
 
 
 @pytest.fixture

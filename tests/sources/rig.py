@@ -4,8 +4,8 @@ import asyncio
 from contextlib import asynccontextmanager, suppress
 
 from swestream_tui.domain.candidate import State
-from swestream_tui.domain.reading import Filters
-from swestream_tui.engine.intake import Intake
+from swestream_tui.domain.reading import SourceFilters
+from swestream_tui.intake import Intake
 from swestream_tui.settings import load_settings
 from swestream_tui.sources.arguments import specs_of
 from swestream_tui.sources.mirror import Mirror
@@ -38,7 +38,7 @@ class Rig:
 
     async def add(self, *sources, limit=None, **filters):
         specs = specs_of(map(str, sources), self.settings.github, self.warnings.append)
-        await requests.add(self.db, specs, limit, Filters(**filters))
+        await requests.add(self.db, specs, limit, SourceFilters(**filters))
 
     @asynccontextmanager
     async def reading(self):

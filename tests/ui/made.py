@@ -6,12 +6,13 @@ from swestream_tui.domain.candidate import STAGES, Candidate, Repository, StageN
 from swestream_tui.domain.change import Change, ChangedFile, Passage, Role
 from swestream_tui.domain.evidence import Evidence, Secrets
 from swestream_tui.domain.found import Found
-from swestream_tui.domain.outcome import Lists, Outcome, Pair, TestRun
+from swestream_tui.domain.outcome import Outcome, Pair, TestLists
 from swestream_tui.domain.recipe import Environment, Layer, Recipe, TestPlan
 from swestream_tui.domain.resources import Limits, Usage
 from swestream_tui.domain.review import Finding, Review
 from swestream_tui.domain.task import Dossier, Statement, Suite, Validation
 from swestream_tui.store import attempts, candidates, intake
+from tests.support.runs import run_of
 
 LIMITS = Limits(4, 8 * 2**30, 16 * 2**30)
 ADDED = "return _split_sign(text.strip())"
@@ -33,14 +34,14 @@ def patch(path, added):
 def dossier(text="test_negative", added=(ADDED,), findings=(FAIR, LEAK), p2p=2):
     """`text` goes into every part that holds outside text."""
     new, old = f"tests/test_spans.py::{text}", tuple(f"tests/test_spans.py::test_{n}" for n in range(p2p))
-    lists, passing = Lists((new,), old, {}), dict.fromkeys(old, Outcome.PASSED)
+    lists, passing = TestLists((new,), old, {}), dict.fromkeys(old, Outcome.PASSED)
     pair = Pair(
-        TestRun({**passing, new: Outcome.FAILED}, output=f"FAILED {text}"),
-        TestRun({**passing, new: Outcome.PASSED}, output=f"PASSED {text}"),
+        run_of({**passing, new: Outcome.FAILED}, output=f"FAILED {text}"),
+        run_of({**passing, new: Outcome.PASSED}, output=f"PASSED {text}"),
     )
     files = (ChangedFile("spans.py", Role.SOURCE, "M", len(added), 1), ChangedFile("test.py", Role.TEST, "M", 1, 1))
     tests = patch("test.py", [f'assert parse("-5m") == -300  # {text}'])
-    recipe = Recipe("python-lean", "python", ("python=3.12",), (), Layer("project", "pip install ."))
+    recipe = Recipe("python-lean", ("python=3.12",), (), Layer("project", "pip install ."))
     return Dossier(
         change=Change(files, patch("spans.py", added), tests, (Passage("issue", text, "Signs are lost"),), "MIT"),
         environment=Environment(recipe, "localhost/made:1", f"FROM debian\nRUN pip install . # {text}\n"),

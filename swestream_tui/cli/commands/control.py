@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from swestream_tui.cli.app import Place, WorkspaceOption, app
+from swestream_tui.cli.app import Invocation, WorkspaceOption, app
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count
@@ -17,7 +17,7 @@ Repo = Annotated[str | None, typer.Option(metavar="OWNER/NAME", help="Every cand
 @app.command(rich_help_panel="Steer")
 def pause(context: typer.Context, ids: Ids = None, repo: Repo = None, workspace: WorkspaceOption = None) -> None:
     """Freeze candidates, a repository or the whole run."""
-    place = Place.of(context, workspace)
+    place = Invocation.of(context, workspace)
     if not ids and not repo:
         place.with_database(commands.pause_run)
         print("Paused the run.")
@@ -30,7 +30,7 @@ def pause(context: typer.Context, ids: Ids = None, repo: Repo = None, workspace:
 @app.command(rich_help_panel="Steer")
 def resume(context: typer.Context, ids: Ids = None, repo: Repo = None, workspace: WorkspaceOption = None) -> None:
     """Let paused work go on."""
-    place = Place.of(context, workspace)
+    place = Invocation.of(context, workspace)
     if not ids and not repo:
         place.with_database(commands.resume_run)
         print("Resumed the run.")
@@ -50,7 +50,7 @@ def retry(
     """Give candidates fresh attempts."""
     if stage and not ids:
         raise InputError("--from needs the ids of the candidates to retry.")
-    queued = Place.of(context, workspace).with_database(
+    queued = Invocation.of(context, workspace).with_database(
         lambda db: commands.retry(db, ids, stage) if ids else commands.retry_failed(db)
     )
     print(f"Queued {count(queued, 'candidate')}. A running engine, or the next `swestream run`, takes them up.")
@@ -63,7 +63,7 @@ def discard(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Stop work on a candidate without judging it."""
-    Place.of(context, workspace).with_database(lambda db: decisions.discard(db, candidate_id))
+    Invocation.of(context, workspace).with_database(lambda db: decisions.discard(db, candidate_id))
     print(f"Discarded {candidate_id}. `swestream retry {candidate_id}` takes it up again.")
 
 
@@ -80,7 +80,7 @@ def review(
     """Decide on a task. A person's decision wins over the automatic one."""
     if accept + reject + bool(send_back) != 1:
         raise InputError("Give exactly one of --accept, --reject and --send-back STAGE.")
-    place = Place.of(context, workspace)
+    place = Invocation.of(context, workspace)
     if send_back:
         place.with_database(lambda db: decisions.send_back(db, candidate_id, send_back, note))
         print(f"Sent {candidate_id} back to {send_back}.")

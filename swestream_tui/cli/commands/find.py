@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from swestream_tui.cli.app import Place, SetOption, WorkspaceOption, app, interruptible
+from swestream_tui.cli.app import Invocation, SetOption, WorkspaceOption, app, interruptible
 from swestream_tui.cli.commands.run import day_option
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count, one_line
@@ -34,7 +34,7 @@ def find(
             raise InputError(f"{word!r} is not the name of a language or a licence.")
     words = [f"language:{language}", *(f"license:{name.lower()}" for name in licences), "archived:false"]
     words += [f"pushed:>={active_since}"] if active_since else []
-    interruptible(_print(Place.of(context, workspace, flags).settings.github, " ".join(words), min_stars, limit))
+    interruptible(_print(Invocation.of(context, workspace, flags).settings.github, " ".join(words), min_stars, limit))
 
 
 async def _print(settings: GitHubSettings, qualifiers: str, min_stars: int, limit: int | None) -> None:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from swestream_tui.activity import Activity
-from swestream_tui.cli.app import Place, WorkspaceOption, app
+from swestream_tui.cli.app import Invocation, WorkspaceOption, app
 from swestream_tui.domain.errors import InputError, SwestreamError
 from swestream_tui.domain.text import count, one_line, size
 from swestream_tui.grading.grade import Grade
@@ -30,7 +30,7 @@ def grade(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Grade a solution in a fresh offline sandbox. Exits 0 if resolved, 1 if not, and 2 if it could not grade."""
-    place, solution = Place.of(context, workspace), _read(patch)
+    place, solution = Invocation.of(context, workspace), _read(patch)
     try:
         graded = place.with_database(lambda db: _grade(place, db, candidate_id, solution))
     except SwestreamError as error:
@@ -61,7 +61,7 @@ def _as_git_wrote_it(patch: bytes) -> bytes:
     return patch if patch.endswith(b"\n") else patch + b"\n"
 
 
-async def _grade(place: Place, db: Database, candidate_id: str, solution: bytes) -> Grade:
+async def _grade(place: Invocation, db: Database, candidate_id: str, solution: bytes) -> Grade:
     from swestream_tui.stages import tasks
     from swestream_tui.stages.services import open_services
 

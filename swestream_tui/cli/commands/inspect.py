@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from swestream_tui.cli.app import Place, WorkspaceOption, app
+from swestream_tui.cli.app import Invocation, WorkspaceOption, app
 from swestream_tui.domain.candidate import Candidate, State
 from swestream_tui.domain.task import Task
 from swestream_tui.domain.text import count, one_line, plain
@@ -32,7 +32,7 @@ def list_candidates(
         async for candidate in candidates.every(db, states or State):
             print(json.dumps(_row(candidate)) if as_json else _line(candidate))
 
-    Place.of(context, workspace).with_database(each)
+    Invocation.of(context, workspace).with_database(each)
 
 
 @app.command(rich_help_panel="Read")
@@ -44,7 +44,7 @@ def show(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show one candidate: its attempts, statement, tests and evidence."""
-    place = Place.of(context, workspace)
+    place = Invocation.of(context, workspace)
     if log:
         place.with_database(lambda db: _print_logs(db, candidate_id))
         return

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
+from swestream_tui.catalogue.tasks import Catalogue
 from swestream_tui.cli import filters
-from swestream_tui.cli.app import Place, SetOption, WorkspaceOption, app
+from swestream_tui.cli.app import Invocation, SetOption, WorkspaceOption, app
 from swestream_tui.cli.launch import launch
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count, one_line
-from swestream_tui.export.entries import Selection
 from swestream_tui.rollout.report import Report, report
 from swestream_tui.store.database import Database
 
@@ -43,11 +43,11 @@ def rollout(
     if follow + cancel + only_report > 1 or (as_json and not only_report):
         raise InputError("Give at most one of --follow, --cancel and --report. --json goes with --report.")
     given = [f"rollout.model.{key}={value}" for key, value in (("name", model), ("base_url", base_url)) if value]
-    place = Place.of(context, workspace, [*(flags or ()), *given])
+    place = Invocation.of(context, workspace, [*(flags or ()), *given])
     chosen = filters.of(ids, language, repo, provenance, reviewer, strength, split)
 
-    def select(db: Database) -> Selection:
-        return Selection(db, place.workspace, place.settings, chosen)
+    def select(db: Database) -> Catalogue:
+        return Catalogue(db, place.workspace, place.settings, chosen)
 
     if cancel:
         print(f"Cancelled {count(place.with_database(lambda db: orders.cancel(select(db), model)), 'rollout')}.")

@@ -8,10 +8,10 @@ from typing import Annotated
 
 import typer
 
-from swestream_tui.cli.app import Place, SetOption, WorkspaceOption, app, interruptible
+from swestream_tui.cli.app import Invocation, SetOption, WorkspaceOption, app, interruptible
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.errors import InputError
-from swestream_tui.domain.reading import Filters
+from swestream_tui.domain.reading import SourceFilters
 from swestream_tui.domain.text import count, plain
 
 _SOURCE = "A clone, a git URL, owner/name, a pull request's URL, or a file that lists these or holds SWE-bench rows."
@@ -55,15 +55,15 @@ def run(
     from swestream_tui.sources.sample import build_sample
     from swestream_tui.store import requests
 
-    place = Place.of(context, workspace, flags)
+    place = Invocation.of(context, workspace, flags)
     if since and until and since > until:
         raise InputError(f"--since {since} is after --until {until}.")
-    filters = Filters(_moment(since, time.min), _moment(until, time.max), github, watch)
+    filters = SourceFilters(_moment(since, time.min), _moment(until, time.max), github, watch)
     specs = specs_of(sources or (), place.settings.github, _warn)
     if sample or (sample_by_default and not sources):
         place.workspace.create()
         specs.append(str(build_sample(place.workspace.path / "sample")))
-    if not specs and (limit or dry_run or filters != Filters()):
+    if not specs and (limit or dry_run or filters != SourceFilters()):
         raise InputError("--limit, --since, --until, --github, --watch and --dry-run apply to a SOURCE. Name one.")
     if dry_run:
         place.workspace.create()
@@ -80,9 +80,9 @@ def _warn(message: str) -> None:
     print(f"swestream: {plain(message)}", file=sys.stderr)
 
 
-async def _preview(place: Place, specs: list[str], limit: int | None, filters: Filters) -> int:
+async def _preview(place: Invocation, specs: list[str], limit: int | None, filters: SourceFilters) -> int:
     """Returns the exit status."""
-    from swestream_tui.engine.intake_preview import preview
+    from swestream_tui.intake.preview import preview
 
     codes: Counter[str] = Counter()
     failed = False

@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from swestream_tui.cli.app import Place, WorkspaceOption, app
+from swestream_tui.cli.app import Invocation, WorkspaceOption, app
 from swestream_tui.cli.commands.inspect import Json
 from swestream_tui.domain.text import one_line
 from swestream_tui.store.views.insights import MEASURES, Insights, insights
@@ -16,7 +16,7 @@ from swestream_tui.store.views.insights import MEASURES, Insights, insights
 @app.command(rich_help_panel="Read")
 def stats(context: typer.Context, as_json: Json = False, workspace: WorkspaceOption = None) -> None:
     """Show the funnel, the reasons for rejection, the yield and the size of the tasks."""
-    found = Place.of(context, workspace).with_database(insights)
+    found = Invocation.of(context, workspace).with_database(insights)
     print(json.dumps(_facts(found)) if as_json else "\n".join(_page(found)))
 
 

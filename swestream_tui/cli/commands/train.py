@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from swestream_tui.cli.app import Place, SetOption, WorkspaceOption, app
+from swestream_tui.cli.app import Invocation, SetOption, WorkspaceOption, app
 from swestream_tui.domain.errors import Fatal, InputError
 
 
@@ -21,7 +21,11 @@ def train(
     flags: SetOption = None,
 ) -> None:
     """Fine-tune a model on resolved trajectories, with TRL."""
-    settings, file, output = Place.of(context, workspace, flags).settings.train, file.expanduser(), output.expanduser()
+    settings, file, output = (
+        Invocation.of(context, workspace, flags).settings.train,
+        file.expanduser(),
+        output.expanduser(),
+    )
     if not file.is_file() or not file.stat().st_size:
         raise InputError(f"{file} is missing or empty. `swestream export --format sft` writes a file to train on.")
     if resume and not any(output.glob("checkpoint-*")):

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from swestream_tui.cli.app import Place, SetOption, WorkspaceOption, app, interruptible
+from swestream_tui.cli.app import Invocation, SetOption, WorkspaceOption, app, interruptible
 from swestream_tui.domain.text import count, one_line, size
 from swestream_tui.store.database import Database
 
@@ -16,7 +16,7 @@ def doctor(context: typer.Context, workspace: WorkspaceOption = None, flags: Set
     """Say what works on this machine, which limits are really enforced, and how to mend the rest."""
     from swestream_tui.engine.doctor import Health, examine
 
-    place = Place.of(context, workspace, flags)
+    place = Invocation.of(context, workspace, flags)
 
     async def report() -> bool:
         broken = False
@@ -41,7 +41,7 @@ def gc(
     from swestream_tui.engine import disk
     from swestream_tui.stages.services import open_services
 
-    place = Place.of(context, workspace, flags)
+    place = Invocation.of(context, workspace, flags)
 
     async def collect(db: Database) -> None:
         with place.workspace.lock() as alone:

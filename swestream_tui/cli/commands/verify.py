@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from swestream_tui.activity import Activity
-from swestream_tui.cli.app import Place, SetOption, WorkspaceOption, app
+from swestream_tui.cli.app import Invocation, SetOption, WorkspaceOption, app
 from swestream_tui.domain.candidate import State
 from swestream_tui.domain.errors import InputError, SwestreamError, Trouble
 from swestream_tui.domain.text import count, one_line
@@ -23,7 +23,7 @@ def verify(
     flags: SetOption = None,
 ) -> None:
     """Run tasks and their checks again. Exits 0 if all hold, 1 if one is flagged, and 2 if one could not be checked."""
-    place = Place.of(context, workspace, flags)
+    place = Invocation.of(context, workspace, flags)
     try:
         tally = place.with_database(lambda db: _verify(place, db, ids or []))
     except SwestreamError as error:
@@ -34,11 +34,11 @@ def verify(
     raise typer.Exit(1 if tally["FLAGGED"] else 2 if tally["error"] else 0)
 
 
-async def _verify(place: Place, db: Database, ids: list[str]) -> Counter[str]:
+async def _verify(place: Invocation, db: Database, ids: list[str]) -> Counter[str]:
+    from swestream_tui.catalogue.verify import verify as verify_task
     from swestream_tui.engine.host import cores
     from swestream_tui.sources.mirror import Incomplete
     from swestream_tui.stages import tasks
-    from swestream_tui.stages.checks.verify import verify as verify_task
     from swestream_tui.stages.services import Services, open_services
 
     for name in ids:

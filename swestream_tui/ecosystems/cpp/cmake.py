@@ -10,7 +10,7 @@ _NEEDLESS = re.compile(
 )
 
 
-class Lists:
+class CMakeLists:
     def __init__(self, texts: list[str]) -> None:
         self.text = re.sub(r'("(?:\\.|[^"\\])*")|#[^\n]*', r"\1", "\n".join(texts))
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from swestream_tui.domain.change import Role
-from swestream_tui.domain.snapshot import Snapshot, Subject
+from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.affected import Affected
 from swestream_tui.ecosystems.cpp import layout, syntax
-from swestream_tui.ecosystems.cpp.cmake import Lists
+from swestream_tui.ecosystems.cpp.cmake import CMakeLists
 from swestream_tui.ecosystems.protocol import Unsupported
 from swestream_tui.ecosystems.roles import role_of
 
@@ -19,7 +19,7 @@ _NO_TEST = re.compile(r"(?i)bench|fuzz|(^|/)(cmake|data|fixtures|examples?)/|(^|
 
 
 class Project:
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: ChangeInRepo) -> None:
         self.subject = subject
         changed = [file.path for file in subject.change.files if file.role in (Role.SOURCE, Role.TEST)]
         roots = Counter(root for path in changed if (root := self._root_of(path)) is not None)
@@ -31,10 +31,10 @@ class Project:
         lists = (str(folder / "CMakeLists.txt") for folder in reversed(PurePosixPath(path).parents))
         return next((posixpath.dirname(file) for file in lists if self.subject.base.read(file)), None)
 
-    def lists(self, side: Snapshot, tests: bool = True) -> Lists:
+    def lists(self, side: Snapshot, tests: bool = True) -> CMakeLists:
         roles = (Role.MANIFEST, Role.TEST) if tests else (Role.MANIFEST,)
         files = (path for path in side.paths if re.search(layout.CMAKE_FILE, path) and self._owns(path))
-        return Lists([side.read(path) for path in files if role_of(path) in roles])
+        return CMakeLists([side.read(path) for path in files if role_of(path) in roles])
 
     def _owns(self, path: str) -> bool:
         inside = path.removeprefix(self.root and self.root + "/")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from swestream_tui import shipped
 from swestream_tui.domain.recipe import Layer, Recipe
 from swestream_tui.ecosystems import compiled
-from swestream_tui.ecosystems.cpp.cmake import Lists
+from swestream_tui.ecosystems.cpp.cmake import CMakeLists
 from swestream_tui.ecosystems.cpp.project import Project
 
 _DEBIAN = {
@@ -83,10 +83,10 @@ def _recipe(project: Project, name: str, compiler: str, wanted: set[str]) -> Rec
     job = {"tests": tests, "left_out": project.left_out(project.subject.base), "later": sorted(altered & set(tests))}
     files = builder(project, "install.py", options=base.options() + replacing, **job)
     install = compiled.layer("install", "install.py", files)
-    return Recipe(name, "cpp", tuple(toolchain), layers, install, _VERSIONS)
+    return Recipe(name, tuple(toolchain), layers, install, _VERSIONS)
 
 
-def _packaged(wanted: set[str], lists: Lists) -> list[str]:
+def _packaged(wanted: set[str], lists: CMakeLists) -> list[str]:
     """Options that put packages in the place of what the project would download."""
     if not (replaced := wanted & lists.fetched()):
         return []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import Recipe, TestPlan
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.go import layout, modules, plan, recipes, syntax
 from swestream_tui.ecosystems.protocol import Ecosystem
 
@@ -15,13 +15,13 @@ class Go:
     def role(self, path: str) -> Role | None:
         return layout.role(path)
 
-    def recipes(self, subject: Subject) -> Iterator[Recipe]:
+    def recipes(self, subject: ChangeInRepo) -> Iterator[Recipe]:
         return recipes.ladder(subject)
 
-    def plan(self, subject: Subject) -> TestPlan:
+    def plan(self, subject: ChangeInRepo) -> TestPlan:
         return plan.plan(subject)
 
-    def new_dependencies(self, subject: Subject) -> tuple[str, ...]:
+    def new_dependencies(self, subject: ChangeInRepo) -> tuple[str, ...]:
         return modules.added(subject)
 
     def same_code(self, path: str, old: str, new: str) -> bool:

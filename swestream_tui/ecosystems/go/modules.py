@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from swestream_tui.domain.change import Role
-from swestream_tui.domain.snapshot import Snapshot, Subject
+from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.go import layout, syntax
 
 
@@ -64,7 +64,7 @@ def with_local(snapshot: Snapshot, module: Module) -> list[Module]:
     return list({found.folder: found for found in (module, *replaced, *workspace(snapshot, module))}.values())
 
 
-def is_vendored(subject: Subject, module: Module) -> bool:
+def is_vendored(subject: ChangeInRepo, module: Module) -> bool:
     """A solver cannot vendor anything offline, so a change to the vendored code is served from the module cache."""
     changed = any(
         file.path.startswith((module.file("vendor") + "/", module.file("go.mod"))) for file in subject.change.files
@@ -72,7 +72,7 @@ def is_vendored(subject: Subject, module: Module) -> bool:
     return bool(subject.base.read(module.file("vendor/modules.txt"))) and not changed
 
 
-def added(subject: Subject) -> tuple[str, ...]:
+def added(subject: ChangeInRepo) -> tuple[str, ...]:
     """The modules that the changed packages import and that are new, or newer. A solver must put them in go.mod."""
     new: set[str] = set()
     for folder in set(map(layout.folder_of, filter(layout.is_built, subject.change.paths(Role.SOURCE)))):

@@ -6,7 +6,7 @@ import re
 from swestream_tui import shipped
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import TestPlan
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.go import layout, modules, selection, syntax
 from swestream_tui.ecosystems.protocol import Unsupported
 
@@ -15,7 +15,7 @@ _FAMILY = r"^(?:.*?::[^/]*|.*)"
 _PROTECTED = (r"_test\.go$", r"(^|/)(testdata|tests?)/", layout.HELPERS)
 
 
-def plan(subject: Subject) -> TestPlan:
+def plan(subject: ChangeInRepo) -> TestPlan:
     packages = selection.packages(subject)
     if not packages:
         raise Unsupported("found no package with a file named *_test.go")
@@ -48,7 +48,7 @@ def plan(subject: Subject) -> TestPlan:
     )
 
 
-def flags(subject: Subject, package: selection.Package) -> list[str]:
+def flags(subject: ChangeInRepo, package: selection.Package) -> list[str]:
     if modules.workspace(subject.merged, package.module):
         mode = "readonly"
     else:
@@ -56,7 +56,7 @@ def flags(subject: Subject, package: selection.Package) -> list[str]:
     return [f"-mod={mode}", *([f"-tags={','.join(package.tags)}"] if package.tags else [])]
 
 
-def _wanted(subject: Subject, module: modules.Module) -> dict[str, object]:
+def _wanted(subject: ChangeInRepo, module: modules.Module) -> dict[str, object]:
     base = modules.read(subject.base, module.folder)
     old, new = (side.read(module.file("go.sum")).splitlines() for side in (subject.base, subject.merged))
     return {
@@ -67,7 +67,7 @@ def _wanted(subject: Subject, module: modules.Module) -> dict[str, object]:
     }
 
 
-def _touched(subject: Subject, packages: list[selection.Package]) -> tuple[str, ...]:
+def _touched(subject: ChangeInRepo, packages: list[selection.Package]) -> tuple[str, ...]:
     """A test that only moves to another file of its package is not touched."""
     touched = []
     changed = [file.path for file in subject.change.files if file.role is Role.TEST and file.path.endswith("_test.go")]

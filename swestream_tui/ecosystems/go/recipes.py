@@ -7,7 +7,7 @@ from datetime import date
 
 from swestream_tui import shipped
 from swestream_tui.domain.recipe import Layer, Recipe
-from swestream_tui.domain.snapshot import Snapshot, Subject
+from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.go import layout, modules, plan, selection, syntax
 from swestream_tui.ecosystems.go.modules import Module
 
@@ -26,7 +26,7 @@ go env GOVERSION
 find /opt/go/pkg/mod -path /opt/go/pkg/mod/cache -prune -o -name '*@*' -prune -printf '%P\\n' 2>/dev/null | sort"""
 
 
-def ladder(subject: Subject) -> Iterator[Recipe]:
+def ladder(subject: ChangeInRepo) -> Iterator[Recipe]:
     packages = selection.packages(subject)
     roots = {package.module.folder: package.module for package in packages} or {".": modules.read(subject.merged, ".")}
     local = [module for root in roots.values() for module in modules.with_local(subject.merged, root)]
@@ -37,7 +37,7 @@ def ladder(subject: Subject) -> Iterator[Recipe]:
     layers += _dependencies(subject, list(roots.values()), imports)
     install = _install(subject, packages)
     for name, minor in zip(("go-shared", "go-exact"), versions(local, subject.date.date()), strict=True):
-        yield Recipe(name, "go", (f"go-nocgo=1.{minor}",), tuple(layers), install, _VERSIONS)
+        yield Recipe(name, (f"go-nocgo=1.{minor}",), tuple(layers), install, _VERSIONS)
 
 
 def versions(local: list[Module], day: date) -> tuple[int, int]:
@@ -69,7 +69,7 @@ def _imports(snapshot: Snapshot, folders: list[str], local: list[Module]) -> set
     return outside
 
 
-def _dependencies(subject: Subject, roots: list[Module], imports: set[str]) -> list[Layer]:
+def _dependencies(subject: ChangeInRepo, roots: list[Module], imports: set[str]) -> list[Layer]:
     manifests = {
         _manifest(modules.with_local(side, modules.read(side, root.folder)))
         for root in roots
@@ -94,7 +94,7 @@ def _manifest(local: list[Module]) -> str:
     return "\n".join([f"module {main.path}", f"go {main.go or '1.16'}", *sorted(lines), ""])
 
 
-def _install(subject: Subject, packages: list[selection.Package]) -> Layer:
+def _install(subject: ChangeInRepo, packages: list[selection.Package]) -> Layer:
     steps = []
     folders = {layout.folder_of(path) for path in subject.base.paths if layout.is_built(path)}
     for package in packages:

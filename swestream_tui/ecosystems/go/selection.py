@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from swestream_tui.domain.change import Role
-from swestream_tui.domain.snapshot import Snapshot, Subject
+from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.go import layout, modules, syntax
 
 _MOST_IMPORTERS = 2
@@ -30,7 +30,7 @@ class Package:
         return self.module.package(self.folder)
 
 
-def packages(subject: Subject) -> list[Package]:
+def packages(subject: ChangeInRepo) -> list[Package]:
     merged = subject.merged
     tests, old = _test_files(merged), _test_files(subject.base)
     built = {layout.folder_of(path) for path in merged.paths if layout.is_built(path)}
@@ -59,7 +59,7 @@ def _importers(snapshot: Snapshot, folders: Iterable[str], among: set[str]) -> l
     return sorted(found, key=lambda folder: (folder.count("/"), folder))[:_MOST_IMPORTERS]
 
 
-def _package(subject: Subject, folder: str, files: list[str]) -> Package:
+def _package(subject: ChangeInRepo, folder: str, files: list[str]) -> Package:
     read, changed = subject.merged.read, {file.path for file in subject.change.files}
     near = {path for path in files if path in changed or path.removesuffix("_test.go") + ".go" in changed}
     tags = {tag for path in near & changed for tag in re.findall(r"(?m)^//go:build (\w+)\s*$", read(path))}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import Recipe, TestPlan
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems import curly
 from swestream_tui.ecosystems.java import layout, plan, recipes
 from swestream_tui.ecosystems.java.project import Project
@@ -17,13 +17,13 @@ class Java:
     def role(self, path: str) -> Role | None:
         return layout.role(path)
 
-    def recipes(self, subject: Subject) -> Iterator[Recipe]:
+    def recipes(self, subject: ChangeInRepo) -> Iterator[Recipe]:
         return recipes.ladder(Project(subject))
 
-    def plan(self, subject: Subject) -> TestPlan:
+    def plan(self, subject: ChangeInRepo) -> TestPlan:
         return plan.plan(Project(subject))
 
-    def new_dependencies(self, subject: Subject) -> tuple[str, ...]:
+    def new_dependencies(self, subject: ChangeInRepo) -> tuple[str, ...]:
         try:
             project = Project(subject)
         except Unsupported:  # A recipe of the user's own may build what the rules cannot.

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from swestream_tui.domain.change import Role
-from swestream_tui.domain.snapshot import Snapshot, Subject
+from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.affected import Affected
 from swestream_tui.ecosystems.java.gradle import Gradle
 from swestream_tui.ecosystems.java.maven import Maven
@@ -23,7 +23,7 @@ _ENOUGH_TEXT = 60_000
 
 
 class Project:
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: ChangeInRepo) -> None:
         self.subject = subject
         self.sources = [file.path for file in subject.change.files if file.role is Role.SOURCE]
         self.tool, self.root = self._build()

@@ -41,7 +41,7 @@ def ladder(project: Project) -> Iterator[Recipe]:
     for rung, (package, version) in zip(("", "-second", "-third"), choices, strict=False):
         # Maven also fetches the JUnit launcher for a Gradle build.
         toolchain = (f"openjdk={version}", package, *(["maven=3.9.9"] if tool.name == "gradle" else []))
-        yield Recipe(f"java-{tool.name}{rung}", "java", toolchain, layers, install, _VERSIONS)
+        yield Recipe(f"java-{tool.name}{rung}", toolchain, layers, install, _VERSIONS)
 
 
 def _dependencies(project: Project) -> Layer:

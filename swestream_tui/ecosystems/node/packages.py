@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from swestream_tui.domain.change import Role
-from swestream_tui.domain.snapshot import Snapshot, Subject
+from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.node import layout
 from swestream_tui.ecosystems.protocol import Unsupported
 
@@ -95,7 +95,7 @@ def owners(snapshot: Snapshot, path: str) -> list[Package]:
     return [package for package in around if package.manifest.keys() & {"name", "scripts", "workspaces", *GROUPS}]
 
 
-def project(subject: Subject) -> Package:
+def project(subject: ChangeInRepo) -> Package:
     """The folder to install in, as it is after the change."""
     tests = [path for path in subject.change.paths(Role.TEST) if layout.is_test_file(path, subject.merged.read(path))]
     sources = [file.path for file in subject.change.files if file.role is Role.SOURCE and layout.is_code(file.path)]
@@ -105,7 +105,7 @@ def project(subject: Subject) -> Package:
     return Package(subject.merged, votes.most_common(1)[0][0])
 
 
-def added(subject: Subject) -> tuple[str, ...]:
+def added(subject: ChangeInRepo) -> tuple[str, ...]:
     new: set[str] = set()
     for file in subject.change.files:
         if file.role is Role.MANIFEST and posixpath.basename(file.path) == "package.json":

@@ -9,12 +9,12 @@ from dataclasses import dataclass, replace
 from swestream_tui import shipped
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import TestPlan
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.node import builds, layout, packages, runners, syntax
 from swestream_tui.ecosystems.node.imports import Imports
 from swestream_tui.ecosystems.node.packages import Package
 from swestream_tui.ecosystems.node.runners import Invocation
-from swestream_tui.ecosystems.node.selection import Selection
+from swestream_tui.ecosystems.node.selection import NodeTests
 from swestream_tui.ecosystems.protocol import Unsupported
 
 _COMMAND = 'CI=true npm_config_update_notifier=false /usr/bin/python3 -I -B "$HELPERS/run.py"'
@@ -54,9 +54,9 @@ class Work:
         return _files(self.jobs)
 
 
-def work(subject: Subject, root: Package) -> Work:
+def work(subject: ChangeInRepo, root: Package) -> Work:
     imports = Imports(root)
-    selection = Selection(subject, root, imports)
+    selection = NodeTests(subject, root, imports)
     files = selection.own + selection.more()
     if not files:
         raise Unsupported("found no test file named *.test.* or *.spec.*, or in a folder named test or __tests__")
@@ -75,7 +75,7 @@ def work(subject: Subject, root: Package) -> Work:
     return Work(dict(jobs), builds.steps(root, base, reach, subject.change.paths(Role.SOURCE)))
 
 
-def plan(subject: Subject) -> TestPlan:
+def plan(subject: ChangeInRepo) -> TestPlan:
     found = work(subject, packages.project(subject))
     spec = {
         # A solver cannot know what the tests need of the compiler, so a change to its settings comes with the tests.
@@ -107,7 +107,7 @@ def _files(jobs: dict[Invocation, dict[str, str]]) -> list[str]:
     return sorted(file for files in jobs.values() for file in files)
 
 
-def _manifests(subject: Subject, files: list[str]) -> dict[str, packages.Json]:
+def _manifests(subject: ChangeInRepo, files: list[str]) -> dict[str, packages.Json]:
     """What each package.json around the tests must say, whatever the solver has made of the rest of it."""
     folders = sorted({folder for file in files for folder in packages.upwards(posixpath.dirname(file) or ".")})
     manifests = {folder: Package(subject.merged, folder).manifest for folder in folders}
@@ -117,7 +117,7 @@ def _manifests(subject: Subject, files: list[str]) -> dict[str, packages.Json]:
     }
 
 
-def _preloaded(subject: Subject, found: Work) -> list[str]:
+def _preloaded(subject: ChangeInRepo, found: Work) -> list[str]:
     """Patterns for the files that the runner loads before the tests, unless they are code that the fix mends."""
     named: set[str] = set()
     for job in found.jobs:
@@ -132,7 +132,7 @@ def _preloaded(subject: Subject, found: Work) -> list[str]:
     return [f"^{re.escape(path)}$" for path in loaded if path not in fixed]
 
 
-def _touched(subject: Subject, files: list[str]) -> tuple[str, ...]:
+def _touched(subject: ChangeInRepo, files: list[str]) -> tuple[str, ...]:
     touched = []
     for path in set(files).intersection(subject.change.paths(Role.TEST)):
         # A test whose title alone is new is missing on base, which makes it F2P as well.

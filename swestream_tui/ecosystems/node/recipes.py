@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from swestream_tui import shipped
 from swestream_tui.domain.recipe import Layer, Recipe
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.node import managers, needs, packages, plan, version
 from swestream_tui.ecosystems.node.packages import Package
 from swestream_tui.ecosystems.protocol import Unsupported
@@ -23,7 +23,7 @@ find /opt/project /testbed -regextype egrep -regex '.*/node_modules/(@[^/]+/)?[^
 
 
 class Ladder:
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: ChangeInRepo) -> None:
         self._subject, self._day = subject, subject.date.date()
         self._root = packages.project(subject)
         self._base = Package(subject.base, self._root.folder)
@@ -48,7 +48,7 @@ class Ladder:
     def _recipe(self, name: str, major: int, layers: list[Layer], install: Layer) -> Recipe:
         if package := self._manager.package:
             layers.insert(0, Layer(self._manager.name, f"npm install --global --cache /tmp/npm {package}"))
-        return Recipe(name, self._subject.language, (f"nodejs={major}",), tuple(layers), install, _VERSIONS)
+        return Recipe(name, (f"nodejs={major}",), tuple(layers), install, _VERSIONS)
 
     def _shared(self, unused: set[str], day: date, scripts: bool) -> Layer:
         manifests = needs.manifests(self._root, self._base, unused)

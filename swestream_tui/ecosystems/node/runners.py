@@ -75,7 +75,7 @@ def _scripted(package: Package) -> Iterator[Invocation]:
                 yield found
 
 
-def _parse(package: Package, command: scripts.Command) -> Invocation | None:
+def _parse(package: Package, command: scripts.ScriptCommand) -> Invocation | None:
     """Whatever stands before the runner, such as a coverage tool, is left out."""
     words = command.words
     programs = [scripts.program(word) for word in words]

@@ -13,28 +13,28 @@ _MOST_DEPTH = 6
 
 
 @dataclass(frozen=True)
-class Command:
+class ScriptCommand:
     words: tuple[str, ...]
     env: dict[str, str] = field(default_factory=dict)
     through: tuple[str, ...] = ()
     """The scripts that led to it, the outermost first."""
 
 
-def expand(scripts: dict[str, str], name: str, caller: Command | None = None) -> Iterator[Command]:
+def expand(scripts: dict[str, str], name: str, caller: ScriptCommand | None = None) -> Iterator[ScriptCommand]:
     """`caller` holds the variables and further arguments that the script is called with."""
-    caller = caller or Command(())
+    caller = caller or ScriptCommand(())
     if name not in scripts or name in caller.through or len(caller.through) > _MOST_DEPTH:
         return
-    yield from expand(scripts, f"pre{name}", Command((), caller.env, caller.through))
+    yield from expand(scripts, f"pre{name}", ScriptCommand((), caller.env, caller.through))
     through, parts = (*caller.through, name), _split(scripts[name])
     for words in parts:
         env, words = _variables(words + list(caller.words if words is parts[-1] else ()))
         env = caller.env | env
         if called := _called(scripts, words):
             for inner, arguments in called:
-                yield from expand(scripts, inner, Command(tuple(arguments), env, through))
+                yield from expand(scripts, inner, ScriptCommand(tuple(arguments), env, through))
         elif words:
-            yield Command(tuple(words), env, through)
+            yield ScriptCommand(tuple(words), env, through)
 
 
 def program(word: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from swestream_tui.domain.change import Role
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.node import layout, syntax
 from swestream_tui.ecosystems.node.imports import Imports
 from swestream_tui.ecosystems.node.packages import Package
@@ -18,8 +18,8 @@ _MOST_LOOKED_AT = 40
 _COMMON_WORDS = {"test", "tests", "spec", "fixtures", "fixture", "data", "index", "src", "lib", "packages", "__tests__"}
 
 
-class Selection:
-    def __init__(self, subject: Subject, root: Package, imports: Imports) -> None:
+class NodeTests:
+    def __init__(self, subject: ChangeInRepo, root: Package, imports: Imports) -> None:
         self._subject, self._imports, self._read = subject, imports, subject.merged.read
         self._changed = [path for path in subject.change.paths(Role.TEST) if root.holds(path)]
         self._sources = [path for path in subject.change.paths(Role.SOURCE) if layout.is_code(path)]

@@ -7,7 +7,7 @@ from datetime import date
 
 from swestream_tui import shipped
 from swestream_tui.domain.recipe import Layer
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.python import layout
 from swestream_tui.ecosystems.python.files import Folder
 from swestream_tui.ecosystems.python.manifests import Project
@@ -17,7 +17,7 @@ _BUILDS_EXTENSIONS = re.compile(
 )
 
 
-def layer(subject: Subject, project: Project, day: date, build: bool) -> Layer:
+def layer(subject: ChangeInRepo, project: Project, day: date, build: bool) -> Layer:
     folder = Folder(subject.base, layout.project_root(subject))
     packages = _packages(subject, folder, project.name)
     steps = [enter(folder), shipped.read("sandboxes/python/project.sh")]
@@ -39,7 +39,7 @@ def has_extensions(folder: Folder) -> bool:
     return any(_BUILDS_EXTENSIONS.search(folder.text(name)) for name in ("setup.py", "pyproject.toml"))
 
 
-def _packages(subject: Subject, folder: Folder, name: str) -> list[str]:
+def _packages(subject: ChangeInRepo, folder: Folder, name: str) -> list[str]:
     """The outermost packages that hold changed source, or else the one that is named after the project."""
     names = [name for name in folder.names() if name.endswith(".py")]
     packages = {layout.module_parts(name) for name in names if name.endswith("/__init__.py")}

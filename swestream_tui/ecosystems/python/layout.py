@@ -6,7 +6,7 @@ from collections import Counter
 from pathlib import PurePosixPath
 
 from swestream_tui.domain.change import Role
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 
 LANGUAGES = dict.fromkeys((".py", ".pyi", ".pyx", ".pxd"), "python")
 SOURCE_ROOTS = ("src", "lib", "python")
@@ -38,7 +38,7 @@ def role(path: str) -> Role | None:
     return None
 
 
-def project_root(subject: Subject) -> str:
+def project_root(subject: ChangeInRepo) -> str:
     """The folder of the project that most of the changed source belongs to."""
     manifests = (path for path in subject.base.paths if posixpath.basename(path) in ("pyproject.toml", "setup.py"))
     # A `setup.py` inside a package is a module like any other.
@@ -51,7 +51,7 @@ def project_root(subject: Subject) -> str:
     return max(nearest, key=nearest.__getitem__, default="")
 
 
-def changed_source(subject: Subject) -> list[str]:
+def changed_source(subject: ChangeInRepo) -> list[str]:
     return [file.path for file in subject.change.files if file.role is Role.SOURCE]
 
 

@@ -6,11 +6,11 @@ import shlex
 from swestream_tui import shipped
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import TestPlan
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.protocol import Unsupported
 from swestream_tui.ecosystems.python import install, layout, pytest_settings, syntax
 from swestream_tui.ecosystems.python.files import Folder, lines, table
-from swestream_tui.ecosystems.python.selection import Selection
+from swestream_tui.ecosystems.python.selection import PythonTests
 
 _FAMILY = r"^(?:.*?::[^\[]*|.*)"
 _PROTECTED = (
@@ -24,11 +24,11 @@ _PROTECTED = (
 )
 
 
-def plan(subject: Subject) -> TestPlan:
+def plan(subject: ChangeInRepo) -> TestPlan:
     root = layout.project_root(subject)
     base, merged = Folder(subject.base, root), Folder(subject.merged, root)
     settings = pytest_settings.read(merged)
-    files = Selection(subject, merged, settings).files()
+    files = PythonTests(subject, merged, settings).files()
     if not files:
         raise Unsupported("found no test file named test_*.py or *_test.py, or as pytest's python_files setting says")
     helpers = {name: shipped.read(f"sandboxes/python/{name}") for name in ("reader.py", "swestream_pytest.py")}
@@ -45,7 +45,7 @@ def plan(subject: Subject) -> TestPlan:
     return TestPlan("\n".join(steps), helpers, _PROTECTED, _touched(subject, files), _FAMILY, tuple(files))
 
 
-def _options(subject: Subject) -> list[str]:
+def _options(subject: ChangeInRepo) -> list[str]:
     """Rewriting assertions can cost more than running them, so it is left on only for a project that relies on it."""
     return [] if subject.merged.search("register_assert_rewrite|pytest_assertrepr_compare") else ["--assert=plain"]
 
@@ -60,7 +60,7 @@ def _exports(folder: Folder) -> list[str]:
     return [f"export {pair[1]}={shlex.quote(pair[2])}" for pair in pairs if pair and not pair[1].startswith(ours)]
 
 
-def _touched(subject: Subject, files: list[str]) -> tuple[str, ...]:
+def _touched(subject: ChangeInRepo, files: list[str]) -> tuple[str, ...]:
     return tuple(
         "::".join((path, *name))
         for path in subject.change.paths(Role.TEST)

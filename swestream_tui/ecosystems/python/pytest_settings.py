@@ -20,7 +20,7 @@ _PLUGINS = {
 
 
 @dataclass(frozen=True)
-class Settings:
+class PytestSettings:
     file: str = ""
     values: Table = field(default_factory=dict)
 
@@ -35,7 +35,7 @@ class Settings:
         return implied + self.words("required_plugins")
 
 
-def read(folder: Folder) -> Settings:
+def read(folder: Folder) -> PytestSettings:
     for file in FILES:
         if file == "pyproject.toml":
             values = table(folder.toml(file), "tool", "pytest")
@@ -44,5 +44,5 @@ def read(folder: Folder) -> Settings:
             sections = folder.toml(file) if file.endswith(".toml") else folder.ini(file)
             values = table(sections, "pytest") or table(sections, "tool:pytest")
         if values:
-            return Settings(file, values)
-    return Settings()
+            return PytestSettings(file, values)
+    return PytestSettings()

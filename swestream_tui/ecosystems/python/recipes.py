@@ -11,7 +11,7 @@ from packaging.specifiers import SpecifierSet
 
 from swestream_tui import shipped
 from swestream_tui.domain.recipe import Layer, Recipe
-from swestream_tui.domain.snapshot import Subject
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.python import (
     install,
     interpreter,
@@ -57,7 +57,7 @@ _LADDER = (
 
 
 class Ladder:
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: ChangeInRepo) -> None:
         root = layout.project_root(subject)
         self._subject = subject
         self._day = subject.date.date()
@@ -76,7 +76,6 @@ class Ladder:
         runner = [] if _RUNNER_CLOSURE.fullmatch(self._base.name) else [_runner(self._day.year)]
         return Recipe(
             name=rung.name,
-            language="python",
             toolchain=(f"python={python}", "pip"),
             layers=(*runner, self._dependencies(rung, day, build, fresh=not runner)),
             install=install.layer(self._subject, self._base, day, build),

@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.patch import files_of
-from swestream_tui.domain.snapshot import Snapshot, Subject
+from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.python import layout
 from swestream_tui.ecosystems.python.files import Folder
-from swestream_tui.ecosystems.python.pytest_settings import Settings
+from swestream_tui.ecosystems.python.pytest_settings import PytestSettings
 
 _MOST_FILES = 4
 _ENOUGH_TEXT = 80_000
@@ -22,8 +22,8 @@ _TEST_CASE = re.compile(r"^class [^\n]*TestCase.*?def test", re.MULTILINE | re.D
 _COMMON_WORDS = {"test", "tests", "testing", "fixtures", "data", "testdata", "files", "conftest", "__init__", "src"}
 
 
-class Selection:
-    def __init__(self, subject: Subject, folder: Folder, settings: Settings) -> None:
+class PythonTests:
+    def __init__(self, subject: ChangeInRepo, folder: Folder, settings: PytestSettings) -> None:
         self._subject = subject
         self._changed = subject.change.paths(Role.TEST)
         patterns = settings.words("python_files")
@@ -93,7 +93,7 @@ class Selection:
         return sorted(naming, key=lambda path: -len(re.findall(pattern, texts[path])) / (len(texts[path]) + 2000))
 
 
-def _suite(folder: Folder, settings: Settings) -> list[str]:
+def _suite(folder: Folder, settings: PytestSettings) -> list[str]:
     """The files that a bare `pytest` would look through, without those of projects within this one."""
     names = folder.names()
     inner = [name.rpartition("/")[0] + "/" for name in names if name.endswith(("/pyproject.toml", "/setup.py"))]

@@ -9,7 +9,7 @@ from swestream_tui.store import attempts, candidates, decisions, rollouts, spend
 from swestream_tui.store.attempts import Attempt
 from swestream_tui.store.database import Reader
 from swestream_tui.store.decisions import Decision
-from swestream_tui.store.spending import Use
+from swestream_tui.store.spending import ModelUse
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Case:
     dossier: Dossier
     attempts: list[Attempt]
     decision: Decision | None
-    uses: list[Use]
+    uses: list[ModelUse]
     rollouts: list[Rollout]
 
     @property

@@ -62,14 +62,14 @@ class Query:
     search: str = ""
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     key: float | str
     seq: int
 
 
 @dataclass(frozen=True)
 class Window:
-    places: tuple[Place, ...] = ()
+    places: tuple[Position, ...] = ()
     start: int = 0
     """The position of the first of `places` in the whole list."""
     total: int = 0
@@ -88,13 +88,13 @@ class Row:
     """How its latest rollout stands, if it has one."""
 
 
-async def window(db: Reader, query: Query, around: Place | int, reach: int, near_end: bool = False) -> Window:
+async def window(db: Reader, query: Query, around: Position | int, reach: int, near_end: bool = False) -> Window:
     """The places around one, or around a position, which counts from the end if it is negative.
 
     A place that is given is kept even if its candidate has moved or left the list. `near_end` is only a hint for speed.
     """
     listed, size, values = await _listed(db, query)
-    if isinstance(around, Place):
+    if isinstance(around, Position):
         anchor, values = "SELECT :key AS at, :seq AS own", values | around._asdict()
     else:
         order, offset, near_end = ("DESC", ~around, True) if around < 0 else ("", around, False)
@@ -114,8 +114,8 @@ async def window(db: Reader, query: Query, around: Place | int, reach: int, near
     (_, beside, total), *others = found
     if not others:
         return await window(db, query, -1, reach) if around not in (0, -1) else Window()
-    places = sorted(Place(key, seq) for _, key, seq in others)
-    index = places.index(Place(*others[0][1:]))
+    places = sorted(Position(key, seq) for _, key, seq in others)
+    index = places.index(Position(*others[0][1:]))
     return Window(tuple(places), (total - 1 - beside if near_end else beside) - index, total, index)
 
 

@@ -10,7 +10,7 @@ T = TypeVar("T")
 SEARCH_STEP = 5000
 
 
-class Entry(NamedTuple):
+class DocumentLine(NamedTuple):
     body: Line
     gutter: Line = BLANK
     """Stands before the first row. Rows that the body wraps into are indented as far."""
@@ -29,7 +29,7 @@ class Document:
     def same_as(self, other: "Document") -> bool:
         return self.source is not None and self.source == other.source
 
-    async def entries(self, start: int, count: int) -> Sequence[Entry]:
+    async def entries(self, start: int, count: int) -> Sequence[DocumentLine]:
         raise NotImplementedError
 
     async def texts(self, start: int, count: int) -> Sequence[str]:
@@ -57,20 +57,20 @@ class Document:
 class Page(Document):
     """Lines that are already styled."""
 
-    def __init__(self, entries: Sequence[Entry | Line] = (), empty: str = Document.empty) -> None:
-        self._entries = [each if isinstance(each, Entry) else Entry(each) for each in entries]
+    def __init__(self, entries: Sequence[DocumentLine | Line] = (), empty: str = Document.empty) -> None:
+        self._entries = [each if isinstance(each, DocumentLine) else DocumentLine(each) for each in entries]
         self.length, self.empty = len(self._entries), empty
 
-    async def entries(self, start: int, count: int) -> Sequence[Entry]:
+    async def entries(self, start: int, count: int) -> Sequence[DocumentLine]:
         return self._entries[start : start + count]
 
 
 class Listed(Document, Generic[T]):
     """Items that are styled only when they are shown."""
 
-    def __init__(self, items: Sequence[T], style: Callable[[T], Entry], empty: str = Document.empty) -> None:
+    def __init__(self, items: Sequence[T], style: Callable[[T], DocumentLine], empty: str = Document.empty) -> None:
         self._items, self._style, self.source = items, style, items
         self.length, self.empty = len(items), empty
 
-    async def entries(self, start: int, count: int) -> Sequence[Entry]:
+    async def entries(self, start: int, count: int) -> Sequence[DocumentLine]:
         return [self._style(item) for item in self._items[start : start + count]]

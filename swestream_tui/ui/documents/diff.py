@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from swestream_tui.domain.patch import FilePatch, files_of
 from swestream_tui.ui.documents import syntax
-from swestream_tui.ui.documents.base import Document, Entry
+from swestream_tui.ui.documents.base import Document, DocumentLine
 from swestream_tui.ui.lines import line
 
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
@@ -41,7 +41,7 @@ class Diff(Document):
     async def texts(self, start: int, count: int) -> Sequence[str]:
         return [row.text or row.file.path for row in self._rows[start : start + count]]
 
-    async def entries(self, start: int, count: int) -> Sequence[Entry]:
+    async def entries(self, start: int, count: int) -> Sequence[DocumentLine]:
         return [_entry(row) for row in self._rows[start : start + count]]
 
 
@@ -60,15 +60,15 @@ def _parse(patch: str, first: Collection[str]) -> list[_Row]:
     return sorted(rows, key=lambda row: row.file.path not in first)
 
 
-def _entry(row: _Row) -> Entry:
+def _entry(row: _Row) -> DocumentLine:
     if not row.text:
         file = row.file
         remarks = [text.partition(" mode 1")[0] for text in file.header.split("\n")[:8] if text.startswith(_REMARKS)]
         added, removed = (sum(hunk.count("\n" + sign) for hunk in file.hunks) for sign in "+-")
         counts = line((f"  +{added:,}", "ok"), (f" -{removed:,}", "bad"), ("  " + ", ".join(remarks), "dim"))
-        return Entry(line((file.path, "bold"), counts), fill="band")
+        return DocumentLine(line((file.path, "bold"), counts), fill="band")
     if (sign := row.text[0]) not in _SIGNS:
-        return Entry(line((row.text, "teal" if sign == "@" else "dim")), line(("     ⋯ ", "faint")))
+        return DocumentLine(line((row.text, "teal" if sign == "@" else "dim")), line(("     ⋯ ", "faint")))
     style, fill = _SIGNS[sign]
     gutter = line((f"{row.number:>5}", "dim"), (sign, f"bold {style}"), " ")
-    return Entry(syntax.highlighted(row.text[1:], syntax.language_of(row.file.path)), gutter, fill)
+    return DocumentLine(syntax.highlighted(row.text[1:], syntax.language_of(row.file.path)), gutter, fill)

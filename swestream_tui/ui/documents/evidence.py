@@ -7,7 +7,7 @@ from swestream_tui.domain.evidence import Evidence
 from swestream_tui.domain.review import Finding
 from swestream_tui.domain.text import count
 from swestream_tui.store.views.cases import Case
-from swestream_tui.ui.documents.base import Entry, Page
+from swestream_tui.ui.documents.base import DocumentLine, Page
 from swestream_tui.ui.figures import short
 from swestream_tui.ui.lines import BLANK, Line, Part, line
 
@@ -21,7 +21,7 @@ def evidence(case: Case) -> Page:
     findings = sorted(dossier.review.findings, key=lambda each: each.passed) if dossier.review else []
     sections = {
         "Checks": [
-            Entry(line(each.message), finding_mark(each).fit(8) + line(each.check).fit(15) + line(" "))
+            DocumentLine(line(each.message), finding_mark(each).fit(8) + line(each.check).fit(15) + line(" "))
             for each in findings
         ],
         "Measured": [_fact(*fact) for fact in _measured(dossier.evidence)] if dossier.evidence else [],
@@ -37,14 +37,14 @@ def evidence(case: Case) -> Page:
             for use in case.uses
         ],
     }
-    entries: list[Entry | Line] = []
+    entries: list[DocumentLine | Line] = []
     for title, listed in sections.items():
-        entries += [Entry(line((title, "bold")), fill="band"), *listed, BLANK] if listed else []
+        entries += [DocumentLine(line((title, "bold")), fill="band"), *listed, BLANK] if listed else []
     return Page(entries[:-1], "The checks have not run yet.")
 
 
-def _fact(name: str, value: Part) -> Entry:
-    return Entry(line(value), line((name, "dim")).fit(23) + line(" "))
+def _fact(name: str, value: Part) -> DocumentLine:
+    return DocumentLine(line(value), line((name, "dim")).fit(23) + line(" "))
 
 
 def _measured(found: Evidence) -> Iterator[tuple[str, Part]]:

@@ -8,7 +8,7 @@ from swestream_tui.store import attempts, runs
 from swestream_tui.store.attempts import Attempt
 from swestream_tui.store.database import Reader
 from swestream_tui.ui import states
-from swestream_tui.ui.documents.base import Document, Entry
+from swestream_tui.ui.documents.base import Document, DocumentLine
 from swestream_tui.ui.lines import Line, line
 
 _LOOKS = [
@@ -48,10 +48,10 @@ class Log(Document):
     async def texts(self, start: int, count: int) -> Sequence[str]:
         return await attempts.log_lines(self._db, self.run.id, start, max(min(count, self._logged - start), 0))
 
-    async def entries(self, start: int, count: int) -> Sequence[Entry]:
-        entries = [Entry(log_line(text)) for text in await self.texts(start, count)]
+    async def entries(self, start: int, count: int) -> Sequence[DocumentLine]:
+        entries = [DocumentLine(log_line(text)) for text in await self.texts(start, count)]
         if self.run.result and start <= self._logged < start + count:
-            entries.append(Entry(line(self.run.detail), states.badge(self.run.result) + line("  "), "band"))
+            entries.append(DocumentLine(line(self.run.detail), states.badge(self.run.result) + line("  "), "band"))
         return entries
 
 
@@ -65,9 +65,9 @@ class Events(Document):
     async def reload(self) -> None:
         self.length = await runs.last_event(self._db)
 
-    async def entries(self, start: int, count: int) -> Sequence[Entry]:
+    async def entries(self, start: int, count: int) -> Sequence[DocumentLine]:
         return [
-            Entry(
+            DocumentLine(
                 line(event.message),
                 line(
                     (time.strftime("%b %d %H:%M:%S ", time.localtime(event.at)), "dim"),

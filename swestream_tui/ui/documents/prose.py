@@ -7,7 +7,7 @@ from swestream_tui.domain.change import Passage
 from swestream_tui.domain.recipe import Environment, TestPlan
 from swestream_tui.domain.task import Statement
 from swestream_tui.ui.documents import syntax
-from swestream_tui.ui.documents.base import Document, Entry, Listed
+from swestream_tui.ui.documents.base import Document, DocumentLine, Listed
 from swestream_tui.ui.documents.log import log_line
 from swestream_tui.ui.lines import Line, line
 
@@ -16,9 +16,9 @@ _INSTRUCTION = re.compile(r"(FROM|RUN|COPY|ENV|ARG|WORKDIR|LABEL|CMD|USER|SHELL|
 
 
 def statement(written: Statement | None, language: str) -> Document:
-    def entry(item: tuple[int, tuple[str, str]]) -> Entry:
+    def entry(item: tuple[int, tuple[str, str]]) -> DocumentLine:
         number, (text, kind) = item
-        return Entry(_marked_up(text, kind, language), line((f"{number:>4} ", "dim")))
+        return DocumentLine(_marked_up(text, kind, language), line((f"{number:>4} ", "dim")))
 
     items = list(enumerate(_blocks(written.text), 1)) if written and written.text else []
     return Listed(items, entry, "It is empty. In review, e writes one." if written else "There is no statement yet.")
@@ -30,19 +30,23 @@ def passages(written: Sequence[Passage], language: str) -> Document:
         heading = passage.kind.replace("_", " ") + ("" if passage.original else " (context only)")
         items += [(heading, "band"), *_blocks(f"{passage.title}\n\n{passage.text}".strip()), ("", "")]
 
-    def entry(item: tuple[str, str]) -> Entry:
-        return Entry(line((item[0], "bold")), fill="band") if item[1] == "band" else Entry(_marked_up(*item, language))
+    def entry(item: tuple[str, str]) -> DocumentLine:
+        return (
+            DocumentLine(line((item[0], "bold")), fill="band")
+            if item[1] == "band"
+            else DocumentLine(_marked_up(*item, language))
+        )
 
     return Listed(items, entry, "Nothing that people wrote about this change has been read yet.")
 
 
 def recipe(environment: Environment | None, plan: TestPlan | None) -> Document:
-    def entry(text: str) -> Entry:
+    def entry(text: str) -> DocumentLine:
         if text.startswith("── "):
-            return Entry(line((text[3:], "bold")), fill="band")
+            return DocumentLine(line((text[3:], "bold")), fill="band")
         if found := _INSTRUCTION.match(text):
-            return Entry(line((found[0], "bold rest"), syntax.highlighted(text[found.end() :], "")))
-        return Entry(syntax.highlighted(text, "bash"))
+            return DocumentLine(line((found[0], "bold rest"), syntax.highlighted(text[found.end() :], "")))
+        return DocumentLine(syntax.highlighted(text, "bash"))
 
     sections = {
         "Containerfile": environment.containerfile if environment else "",
@@ -54,7 +58,9 @@ def recipe(environment: Environment | None, plan: TestPlan | None) -> Document:
 
 
 def console(text: str) -> Document:
-    return Listed(text.split("\n") if text else [], lambda each: Entry(log_line(each)), "The tests have not run yet.")
+    return Listed(
+        text.split("\n") if text else [], lambda each: DocumentLine(log_line(each)), "The tests have not run yet."
+    )
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str]]:

@@ -1,8 +1,8 @@
 """Each test's outcome before and after the fix."""
 
-from swestream_tui.domain.outcome import Lists, Outcome, Pair, derive
+from swestream_tui.domain.outcome import Outcome, Pair, TestLists, derive
 from swestream_tui.domain.task import Dossier
-from swestream_tui.ui.documents.base import Document, Entry, Listed
+from swestream_tui.ui.documents.base import Document, DocumentLine, Listed
 from swestream_tui.ui.lines import Line, line
 
 _LOOKS = {Outcome.PASSED: ("✓", "ok"), Outcome.FAILED: ("✗", "bad"), Outcome.UNLOADED: ("✗", "warn")}
@@ -21,15 +21,15 @@ def results(dossier: Dossier) -> Document:
     """Until validation has passed, they are those of the trial."""
     pair, lists = last_pair(dossier), _lists(dossier)
     if not (pair and lists):
-        return Listed([], Entry, "The tests have not run yet.")
+        return Listed([], DocumentLine, "The tests have not run yet.")
     rows = [("", "")] + [("F2P", test) for test in lists.f2p] + [("drop", test) for test in lists.dropped]
     rows += [("P2P", test) for test in lists.p2p]
 
-    def entry(row: tuple[str, str]) -> Entry:
+    def entry(row: tuple[str, str]) -> DocumentLine:
         role, test = row
         if not role:
             source = f"the same in {dossier.validation.pairs} pairs" if dossier.validation else "in the trial pair only"
-            return Entry(
+            return DocumentLine(
                 line(("test", "bold"), (f"  ({source})", "dim")),
                 line((f"{'':5}{'before':11}{'after':11}", "bold")),
                 "band",
@@ -37,12 +37,12 @@ def results(dossier: Dossier) -> Document:
         name = line((f"{role:<5}", {"F2P": "bold accent", "drop": "warn"}.get(role, "dim")))
         before, after = (outcome(run.outcome(test)).fit(11) for run in (pair.before, pair.after))
         why = f"  {lists.dropped[test]}" if role == "drop" else ""
-        return Entry(line(test, (why, "dim")), name + before + after)
+        return DocumentLine(line(test, (why, "dim")), name + before + after)
 
     return Listed(rows, entry)
 
 
-def _lists(dossier: Dossier) -> Lists | None:
+def _lists(dossier: Dossier) -> TestLists | None:
     if dossier.validation:
         return dossier.validation.lists
     trial, suite = dossier.trial, dossier.suite

@@ -8,7 +8,7 @@ from swestream_tui.domain.rollout import Rollout
 from swestream_tui.store import rollouts
 from swestream_tui.store.database import Reader
 from swestream_tui.ui import states
-from swestream_tui.ui.documents.base import Document, Entry
+from swestream_tui.ui.documents.base import Document, DocumentLine
 from swestream_tui.ui.documents.syntax import highlighted
 from swestream_tui.ui.lines import line
 
@@ -31,10 +31,12 @@ class Trajectory(Document):
             self._lines = list(_lines(await rollouts.messages(self._db, self.run.id)))
             self.length = len(self._lines) + self.run.finished
 
-    async def entries(self, start: int, count: int) -> Sequence[Entry]:
-        entries = [Entry(highlighted(text, "").styled(style)) for text, style in self._lines[start : start + count]]
+    async def entries(self, start: int, count: int) -> Sequence[DocumentLine]:
+        entries = [
+            DocumentLine(highlighted(text, "").styled(style)) for text, style in self._lines[start : start + count]
+        ]
         if start <= len(self._lines) < min(start + count, self.length):
-            entries.append(Entry(line(self.run.detail), states.badge(self.run.state) + line("  "), "band"))
+            entries.append(DocumentLine(line(self.run.detail), states.badge(self.run.state) + line("  "), "band"))
         return entries
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from swestream_tui.domain.candidate import State
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count
-from swestream_tui.export import Filters, Format, Request, export
+from swestream_tui.export import ExportRequest, Format, TaskFilters, export
 from swestream_tui.store import requests, runs
 from swestream_tui.ui.screens.forms import Form, Pick, Text
 from swestream_tui.ui.session import Session
@@ -58,10 +58,10 @@ def _specs(session: Session, typed: str, warn: Callable[[str], None]) -> list[st
 
 def roll_out(session: Session, ids: Sequence[str]) -> Form:
     async def submit(_values: dict[str, str]) -> None:
-        from swestream_tui.export.entries import Selection
+        from swestream_tui.catalogue.tasks import Catalogue
         from swestream_tui.rollout.orders import enqueue
 
-        queued = await enqueue(Selection(session.db, session.workspace, session.settings, Filters(ids=tuple(ids))))
+        queued = await enqueue(Catalogue(session.db, session.workspace, session.settings, TaskFilters(ids=tuple(ids))))
         session.say(f"Queued {count(queued, 'rollout')}." if queued else "No accepted task here has an attempt left.")
 
     attempts = count(session.settings.rollout.attempts, "attempt")
@@ -79,7 +79,7 @@ def export_tasks(session: Session, marked: Sequence[str], report: Callable[[str]
             confirmed.add(output)
             raise InputError(f"{output.absolute()} exists. Press enter again to replace it.")
         ids = () if values.get("tasks", "all") == "all" else tuple(marked)
-        request = Request(chosen, output, Filters(ids=ids, include_held=values["held tasks"] == "include"))
+        request = ExportRequest(chosen, output, TaskFilters(ids=ids, include_held=values["held tasks"] == "include"))
         summary = await export(session.workspace, session.settings, request, form.tell)
         report("\n".join(summary.lines()))
 

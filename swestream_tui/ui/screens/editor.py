@@ -76,6 +76,6 @@ class Editor(ModalScreen[None]):
 
 
 def _failures(task: Task) -> list[Finding]:
-    from swestream_tui.stages.checks import statement_findings
+    from swestream_tui.checks import statement_findings
 
     return [finding for finding in statement_findings(task) if not finding.passed]

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.screen import ModalScreen, Screen
 
-from swestream_tui.ui.documents.base import Entry, Page
+from swestream_tui.ui.documents.base import DocumentLine, Page
 from swestream_tui.ui.keys import commands, key
 from swestream_tui.ui.lines import BLANK, Line, line
 from swestream_tui.ui.widgets.pager import Pager
@@ -31,7 +31,7 @@ class Sheet(ModalScreen[None]):
 
 
 def help_for(screen: Screen[Any]) -> Sheet:
-    available, entries = commands(screen), list[Entry | Line]()
+    available, entries = commands(screen), list[DocumentLine | Line]()
     sections = {
         "Keys": [command for command in available if not command.moves],
         "Moving": [command for command in available if command.moves],
@@ -43,6 +43,6 @@ def help_for(screen: Screen[Any]) -> Sheet:
         entries.append(line((title, "bold accent")))
         for command in listed:
             keys = line(("  " + " ".join(command.keys), "bold teal")).fit(14)
-            entries.append(Entry(line(command.binding.tooltip), keys))
+            entries.append(DocumentLine(line(command.binding.tooltip), keys))
         entries.append(BLANK)
     return Sheet("Help", Page(entries + [line((text, "dim")) for text in details.split("\n")]))

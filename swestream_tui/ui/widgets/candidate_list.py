@@ -9,7 +9,7 @@ from textual.binding import BindingType
 
 from swestream_tui.store.database import Database
 from swestream_tui.store.views import listing
-from swestream_tui.store.views.listing import Place, Query, Row, Window
+from swestream_tui.store.views.listing import Position, Query, Row, Window
 from swestream_tui.store.views.overview import Pulse
 from swestream_tui.ui.figures import choices, short
 from swestream_tui.ui.keys import key
@@ -70,7 +70,7 @@ stage:tests, reason:no_f2p, and rollout:any or rollout:resolved."""
         return self._window.total
 
     @property
-    def _anchor(self) -> Place | None:
+    def _anchor(self) -> Position | None:
         return self._window.places[self._at] if self._window.places else None
 
     async def update(self, pulse: Pulse, eager: bool = False) -> None:
@@ -161,7 +161,7 @@ stage:tests, reason:no_f2p, and rollout:any or rollout:resolved."""
             self._drawn[looks] = self.row(content, width, position)
         return self._drawn[looks]
 
-    async def _order(self, query: Query, around: Place | int) -> tuple[Window, int]:
+    async def _order(self, query: Query, around: Position | int) -> tuple[Window, int]:
         began = time.monotonic()
         db = self._slow if query.search else self._db
         window = await listing.window(db, query, around, REACH, near_end=2 * self.position > self.total)

@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual.binding import BindingType
 
 from swestream_tui.domain.errors import InputError
-from swestream_tui.ui.documents.base import Document, Entry, Page
+from swestream_tui.ui.documents.base import Document, DocumentLine, Page
 from swestream_tui.ui.keys import key
 from swestream_tui.ui.lines import BLANK, Line, joined, line
 from swestream_tui.ui.screens.forms import Form, Text
@@ -134,7 +134,7 @@ class Pager(Scroller):
         return [row for group in (reversed(groups) if back else groups) for row in group]
 
 
-def _rows(entry: Entry, width: int, cited: bool) -> list[Line]:
+def _rows(entry: DocumentLine, width: int, cited: bool) -> list[Line]:
     indent = entry.gutter.width
     rows = enumerate(entry.body.wrap(max(width - indent, 8)))
     drawn = [(BLANK.fit(indent) if at else entry.gutter) + row for at, row in rows]

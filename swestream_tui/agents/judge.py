@@ -1,0 +1,103 @@
+"""The judge: whether a repository and a change make a task, and whether the split by path is right."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from swestream_tui.agents import Said, alone, complaint, consult, model_of, outline
+from swestream_tui.agents.excerpts import passages, readable
+from swestream_tui.domain.change import Change, ChangedFile, Role
+from swestream_tui.domain.patch import files_of
+from swestream_tui.domain.verdict import Advance, Reason, Reject
+from swestream_tui.ecosystems.roles import language_of
+from swestream_tui.llm.prompts import load_prompt
+from swestream_tui.settings.model import AgentRole
+from swestream_tui.stages.step import Step
+from swestream_tui.store import lessons
+
+_README = 6000
+
+
+class Suitability(BaseModel):
+    reason: Said = Field(description="One or two sentences.")
+    suitable: bool
+
+
+class Judgement(Suitability):
+    category: Literal[
+        "crash", "wrong_result", "edge_case", "error_handling", "compatibility", "security", "feature", "other"
+    ]
+    difficulty: Literal["easy", "medium", "hard"]
+    move_to_tests: list[str] = Field([], description="Paths in the fix that hold nothing but tests or their data.")
+    move_to_fix: list[str] = Field([], description="Paths among the tests with a hunk of product code.")
+
+
+async def judge(step: Step, change: Change) -> Advance | Reject:
+    suitable, reason = await _judge_repository(step)
+    if not suitable:
+        return Reject(step.dossier, Reason.UNSUITABLE, f"the repository is unsuitable: {reason}")
+
+    async def check(answer: Judgement) -> str:
+        return _objection(change, answer) if answer.suitable else ""
+
+    values = {
+        "title": step.candidate.title,
+        "passages": passages(change),
+        "fix": readable(change.fix),
+        "tests": readable(change.test_patch),
+        "feedback": complaint(step),
+    }
+    answer, _ = await consult(step, AgentRole.JUDGE, values, Judgement, check)
+    labels = {"category": answer.category, "difficulty": answer.difficulty, "judge": model_of(step, AgentRole.JUDGE)}
+    dossier = replace(step.dossier, change=change, labels=step.dossier.labels | labels)
+    if not answer.suitable:
+        return Reject(dossier, Reason.UNSUITABLE, answer.reason)
+    return Advance(replace(dossier, change=_moved(change, answer)), answer.reason)
+
+
+async def _judge_repository(step: Step) -> tuple[bool, str]:
+    db, repo = step.services.db, step.candidate.repo
+    model = f"{model_of(step, AgentRole.JUDGE)} {load_prompt('repository', step.services.workspace.path).hash}"
+    async with alone(step, "the verdict on its repository"):
+        if known := await lessons.repo_verdict(db, repo, model):
+            return known
+        values = await asyncio.to_thread(_about_repository, step)
+        answer, _ = await consult(step, AgentRole.JUDGE, values, Suitability, prompt_name="repository")
+        await lessons.save_repo_verdict(db, repo, model, answer.suitable, answer.reason)
+    return answer.suitable, answer.reason
+
+
+def _about_repository(step: Step) -> dict[str, str]:
+    tree = step.services.mirror(step.candidate.repo).snapshot(step.candidate.merge_commit)
+    readme = next((path for path in tree.paths if path.lower().startswith("readme")), "")
+    return {"repo": step.candidate.repo, "readme": tree.read(readme)[:_README], "files": outline(tree.paths)}
+
+
+def _objection(change: Change, answer: Judgement) -> str:
+    sides = ((answer.move_to_tests, change.fix, "the fix"), (answer.move_to_fix, change.test_patch, "the tests"))
+    for paths, patch, side in sides:
+        if strange := set(paths) - {file.path for file in files_of(patch)}:
+            return f"{min(strange)!r} is not a file of {side}."
+    if answer.move_to_tests and not any(file.role is Role.SOURCE for file in _moved(change, answer).files):
+        return "That leaves no source file in the fix. A change with only tests is unsuitable."
+    return ""
+
+
+def _moved(change: Change, answer: Judgement) -> Change:
+    """A file is never on both sides, since the grader puts each hidden file in place whole."""
+
+    def placed(file: ChangedFile) -> ChangedFile:
+        if file.path in answer.move_to_fix:
+            return replace(file, role=Role.SOURCE if language_of(file.path) else Role.OTHER)
+        return replace(file, role=Role.TEST) if file.path in answer.move_to_tests else file
+
+    def patch(wanted: Iterable[ChangedFile]) -> str:
+        paths = {file.path for file in wanted}
+        return "".join(section.text for section in files_of(change.fix + change.test_patch) if section.path in paths)
+
+    files = tuple(map(placed, change.files))
+    fix = patch(file for file in files if file.role is not Role.TEST)
+    return replace(change, files=files, fix=fix, test_patch=patch(file for file in files if file.role is Role.TEST))

@@ -1,0 +1,1 @@
+"""What is decided by running: builds, test runs before and after the fix, the image audit and test strength."""

@@ -1,0 +1,102 @@
+"""How much of the fix the tests really hold in place."""
+
+import re
+import time
+from collections.abc import Iterator
+
+from swestream_tui.analysis.study import ParsedChange, ParsedFile, numbered
+from swestream_tui.checks.leaks import squeezed
+from swestream_tui.domain.candidate import StageName
+from swestream_tui.domain.errors import OutOfMemory, OutOfStorage
+from swestream_tui.domain.evidence import Hunk, Strength
+from swestream_tui.domain.patch import files_of
+from swestream_tui.domain.review import Finding
+from swestream_tui.domain.task import Task
+from swestream_tui.domain.text import count, digest
+from swestream_tui.grading import Exam, Grader, NotApplied
+from swestream_tui.stages import tasks
+from swestream_tui.stages.step import Step
+
+
+async def measure(step: Step, task: Task, study: ParsedChange, earlier: Strength | None) -> Strength | None:
+    """Leaves out the largest hunks, one at a time, for at most half of the stage's time."""
+    hunks, most = code_hunks(study), step.settings.checks.max_hunks
+    if not hunks or not most:
+        return None
+    lists = task.validation.lists
+    basis = digest(task.environment.image, task.change.fix, task.test_patch, task.suite.plan.command, lists.f2p, most)
+    if earlier and earlier.basis == basis:
+        return earlier
+    if len(hunks) == 1:  # Without it, this is the run before the fix.
+        return Strength(basis, 1, 1)
+    seconds = min(step.settings.tests.run_minutes * 60, 60 + 10 * task.validation.seconds)
+    grader = Grader(step.services.sandbox, await tasks.ensure_image(step), step.limits, seconds, step.activity)
+    started, allowed = time.monotonic(), step.settings.review.timeout_minutes * 60 / 2
+    noticed: dict[Hunk, bool] = {}
+    for hunk in hunks[:most]:
+        if time.monotonic() - started + task.validation.seconds > allowed:
+            break
+        step.activity.say(f"strength: without hunk {len(noticed) + 1} of {min(most, len(hunks))}")
+        exam = Exam.of(task)
+        try:
+            noticed[hunk] = bool(tasks.unmet(exam, await grader.run(exam, without(task.change.fix, hunk))))
+        except (OutOfMemory, OutOfStorage):
+            noticed[hunk] = True
+        except NotApplied:
+            continue
+    unnoticed = tuple(hunk for hunk, seen in noticed.items() if not seen)
+    return Strength(basis, len(hunks), len(noticed), unnoticed) if noticed else None
+
+
+def judge(strength: Strength | None, least: float) -> Finding:
+    if strength is None:
+        return Finding("strength", not least, "the tests' strength was not measured", StageName.TESTS)
+    noticed = strength.tried - len(strength.unnoticed)
+    message = f"the tests notice {noticed} of {count(strength.tried, 'hunk')} left out"
+    message += f" (the fix has {strength.hunks})" * (strength.hunks > strength.tried)
+    if strength.unnoticed:
+        message = f"weak tests: {message}; they pass without the one in {strength.unnoticed[0].path}"
+    if strength.share < least:
+        message += f"; checks.min_strength is {least:g}"
+    lines = tuple(hunk.line for hunk in strength.unnoticed)
+    return Finding("strength", strength.share >= least, message, StageName.TESTS, "fix", lines)
+
+
+def code_hunks(study: ParsedChange) -> list[Hunk]:
+    """The largest first. One that changes only comments, imports, layout or type stubs is not among them."""
+    edits = {edit.path: edit for edit in study.sources if not edit.path.endswith((".pyi", ".d.ts"))}
+    sized = [(_size(edits[hunk.path], hunk.text), hunk) for hunk in _hunks(study.change.fix) if hunk.path in edits]
+    return [hunk for size, hunk in sorted(sized, key=lambda each: -each[0]) if size]
+
+
+def without(fix: str, hunk: Hunk) -> str:
+    sections = []
+    for file in files_of(fix):
+        kept = [text for text in file.hunks if (file.path, text) != (hunk.path, hunk.text)]
+        sections += [file.header, *kept] if kept or not file.hunks else []
+    return "".join(sections)
+
+
+def _hunks(fix: str) -> Iterator[Hunk]:
+    line = 1
+    for file in files_of(fix):
+        line += file.header.count("\n")
+        for text in file.hunks:
+            yield Hunk(file.path, text, line)
+            line += text.count("\n")
+
+
+def _bare(line: str) -> str:
+    """Its indentation counts, and no other layout, nor a remark at its end."""
+    indent = line[: len(line) - len(line.lstrip())]
+    return indent + squeezed(re.sub(r"""\s(#|//) [^"']*$""", "", line))
+
+
+def _size(edit: ParsedFile, hunk: str) -> int:
+    added, removed = (
+        [_bare(line) for number, line in numbered(hunk, sign).items() if number in side.code or not side.grammar]
+        for sign, side in (("+", edit.new), ("-", edit.old))
+    )
+    rewrapped = squeezed("".join(added)) == squeezed("".join(removed))
+    indented = edit.new.grammar == "python" and len(added) == len(removed) and added != removed
+    return 0 if rewrapped and not indented else len(added) + len(removed)

@@ -1,0 +1,173 @@
+"""Reading one source into the store."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
+
+from swestream_tui.domain.candidate import State
+from swestream_tui.domain.errors import InputError, Trouble
+from swestream_tui.domain.found import Found
+from swestream_tui.domain.reading import Cursor, SourceFilters, SourceRequest
+from swestream_tui.domain.text import count, one_line
+from swestream_tui.intake.origins import Origin, Origins
+from swestream_tui.settings import Settings
+from swestream_tui.sources import rows, spec
+from swestream_tui.sources.github import pulls
+from swestream_tui.sources.selection import Selector
+from swestream_tui.sources.walk import Walk, landings_from
+from swestream_tui.store import discussions, intake, published, requests, runs
+from swestream_tui.store.database import Database
+from swestream_tui.workspace import Workspace
+
+_BATCH = 300
+
+
+class SourceReader:
+    """A `dry` one reads to the end, since no stage comes after it."""
+
+    def __init__(
+        self, db: Database, workspace: Workspace, settings: Settings, wake: Callable[[], None], dry: bool = False
+    ) -> None:
+        self._db = db
+        self._settings = settings
+        self._wake = wake
+        self._dry = dry
+        self._origins = Origins(db, workspace, settings, self._show)
+        self._doing = ""
+        self._new = 0
+        self.failures: list[str] = []
+
+    @property
+    def doing(self) -> str:
+        client = self._origins.github.client
+        return (client.waiting if client else "") or self._doing
+
+    async def close(self) -> None:
+        await self._origins.github.close()
+
+    async def serve(self, request: SourceRequest) -> None:
+        """A source that fails is recorded as failed, and costs no other source anything."""
+        self._new = 0
+        self._show(f"reading {request.spec}")
+        try:
+            if (summary := await self._read(request)) is not None:
+                await requests.finish(self._db, request, summary)
+        except (InputError, Trouble, OSError) as error:
+            message = str(error) if isinstance(error, InputError) else f"Cannot read {request.spec}: {error}"
+            await requests.finish(self._db, request, self._failed(message), failed=True)
+        self._show("")
+
+    def _show(self, doing: str) -> None:
+        self._doing = doing
+
+    def _failed(self, message: str) -> str:
+        if (line := one_line(message, 600)) not in self.failures:
+            self.failures.append(line)
+        return line
+
+    async def _read(self, request: SourceRequest) -> str | None:
+        """What to tell the user, or None if the rest of the source is left for later."""
+        if request.spec.startswith(spec.ROWS):
+            return await self._read_rows(Path(request.spec.removeprefix(spec.ROWS)), request)
+        if request.spec.startswith("/"):
+            return await self._read_history(
+                await self._origins.local(Path(request.spec), request.filters.github), request
+            )
+        source = spec.parse_url(request.spec, self._settings.github)
+        origin = await self._origins.remote(source)
+        return await (self._read_pull(origin, source.pull) if source.pull else self._read_history(origin, request))
+
+    async def _read_history(self, origin: Origin, request: SourceRequest) -> str | None:
+        cursor = request.cursor or Cursor(origin.head)
+        while not cursor.complete or cursor.tip != origin.head:
+            cursor = await self._walk(origin, request, Cursor(origin.head, cursor.tip) if cursor.complete else cursor)
+            if not cursor.complete:
+                return None
+        if request.cursor and request.cursor.complete and not self._new:
+            return ""
+        return (
+            f"{origin.repo}: looked at {count(self._new, 'new change')}; {cursor.passed:,} passed the selection rules"
+        )
+
+    async def _walk(self, origin: Origin, request: SourceRequest, cursor: Cursor) -> Cursor:
+        """Stops early where reading on would spend GitHub's allowance on changes that may never be needed."""
+        newest, filters = request.newest, request.filters
+        walk = Walk(landings_from(origin.mirror.git, cursor, filters), self._origins.github, origin.github_name)
+        selector = Selector(origin.mirror, origin.repo, self._settings, bool(newest), cursor.undone)
+        while not cursor.complete:
+            wanted = newest and newest - cursor.passed
+            if landings := await walk.take(min(_BATCH, 20 + 3 * wanted) if wanted else _BATCH):
+                judged = await asyncio.to_thread(selector.judge, landings)
+                batch = [found for found in judged if filters.admits(found.candidate.merged_at)]
+                passed = cursor.passed + await self._store(origin.repo, walk, batch, wanted)
+                cursor = replace(cursor, after=landings[-1].on_branch[-1].sha, passed=passed, undone=selector.undone)
+            cursor = replace(cursor, complete=not landings or cursor.passed == newest)
+            async with self._db.transaction() as tx:
+                await requests.save_cursor(tx, request, origin.repo, cursor)
+            lazy = origin.github_name and not (newest or self._dry)
+            if lazy and await requests.waiting(self._db, origin.repo) >= self._settings.source.backlog:
+                break
+        return cursor
+
+    async def _store(self, repo: str, walk: Walk, batch: list[Found], wanted: int | None) -> int:
+        """Returns how many passed. Only the store knows the duplicates, so it may take several rounds to get enough."""
+        total = 0
+        while batch and total != wanted:
+            passes = list(accumulate((found.candidate.state is State.WAITING for found in batch), initial=total))
+            end = passes.index(wanted) if wanted and wanted in passes else len(batch)
+            part, batch = batch[:end], batch[end:]
+            if not self._dry:
+                commits = [found.candidate.merge_commit for found in part]
+                part = await walk.discuss(part, await discussions.discussed(self._db, repo, commits))
+            async with self._db.transaction() as tx:
+                passed, new = await intake.add(tx, repo, part, wanted and wanted - total)
+            total += passed
+            self._count(repo, new)
+        return total
+
+    def _count(self, repo: str, new: int) -> None:
+        self._new += new
+        self._show(f"reading {repo}: {count(self._new, 'new change')}")
+        self._wake()
+
+    async def _read_pull(self, origin: Origin, number: int) -> str:
+        github, name = self._origins.github, origin.github_name
+        merge = await github.ask(lambda client: pulls.find_merge_commit(client, name, number)) if name else None
+        tip = await origin.remote.require(origin.mirror, merge) if merge else origin.head
+        landings = landings_from(origin.mirror.git, Cursor(tip), SourceFilters())
+        walk = Walk(landings if merge else (each for each in landings if each.number == number), github, name)
+        if not (taken := await walk.take(20 if merge else 1)):
+            raise InputError(f"No commit on the default branch of {origin.repo} names pull request #{number}.")
+        selector = Selector(origin.mirror, origin.repo, self._settings, thorough=True, undone={})
+        [found] = await asyncio.to_thread(selector.judge, [replace(taken[0], number=number)])
+        await self._store(origin.repo, walk, [found], None)
+        return f"{origin.repo}#{number}: {found.candidate.reason or 'it passed the selection rules'}"
+
+    async def _read_rows(self, path: Path, request: SourceRequest) -> str:
+        origins: dict[str, Origin | None] = {}
+        chosen = rows.chosen_rows(path, request.newest, request.filters)
+        while row := await asyncio.to_thread(next, chosen, None):
+            try:
+                if row.repo not in origins:
+                    origins[row.repo] = None  # If it cannot be fetched, that is said once and its rows are passed over.
+                    source = spec.Source(f"{self._settings.github.url}/{row.repo}", row.repo)
+                    origins[row.repo] = await self._origins.remote(source, ask=False)
+                if origin := origins[row.repo]:
+                    await self._store_row(origin, row)
+            except (InputError, Trouble) as error:
+                lost = row.instance_id if origins[row.repo] else f"the rows of {row.repo}"
+                async with self._db.transaction() as tx:
+                    await runs.record(tx, "error", self._failed(f"Left out {lost}: {error}"))
+        return f"{path}: {count(self._new, 'new row')}"
+
+    async def _store_row(self, origin: Origin, row: rows.Row) -> None:
+        base = await origin.remote.require(origin.mirror, row.base_commit)
+        found = await asyncio.to_thread(rows.commit_row, origin.mirror, origin.repo, row, base)
+        async with self._db.transaction() as tx:
+            if await published.is_taken(tx, found.candidate):
+                raise InputError("another change in this workspace has that id; use a workspace of its own.")
+            _, new = await intake.add(tx, origin.repo, [found], None)
+            await published.save(tx, row.instance_id, row.labels)
+        self._count(origin.repo, new)

@@ -1,0 +1,1 @@
+"""Talking to models: one client, one tool loop, and the budgets around them."""

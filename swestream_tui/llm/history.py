@@ -1,0 +1,76 @@
+"""A conversation's messages, and the part of them that fits the model's context."""
+
+import json
+from collections.abc import Callable, Sequence
+
+from swestream_tui.llm.prompts import Opening, shorten
+from swestream_tui.llm.protocol import Message, Reply
+
+_OLD_OUTPUT = 300
+_SHRINK = 0.6
+
+
+class History:
+    def __init__(self, opening: Callable[[int], Opening], room: int, opening_share: float) -> None:
+        self._render = opening
+        self._room = room
+        self._share = opening_share
+        self._turns: list[list[Message]] = []
+        self.opening = opening(int(room * opening_share))
+
+    @property
+    def whole(self) -> list[Message]:
+        return self._with(self._turns)
+
+    def add(self, reply: Reply, results: Sequence[str]) -> None:
+        """A usable reply, and one result for each of its calls."""
+        message: Message = {"role": "assistant", "content": reply.text}
+        if reply.reasoning:
+            message["reasoning_content"] = reply.reasoning
+        # Our own ids: servers repeat theirs or give none, and some take only nine letters and digits.
+        ids = [f"c{len(self._turns):04}n{index:03}" for index in range(len(reply.calls))]
+        if reply.calls:
+            message["tool_calls"] = [
+                {"id": call_id, "type": "function", "function": vars(call)}
+                for call_id, call in zip(ids, reply.calls, strict=True)
+            ]
+        answers = [{"role": "tool", "tool_call_id": i, "content": text} for i, text in zip(ids, results, strict=True)]
+        self._turns.append([message, *answers])
+
+    def scold(self, reply: Reply, complaint: str) -> None:
+        """A broken call is left out: some servers refuse every later request that holds one."""
+        said = "(an unusable reply)" if reply.fault or not reply.text else shorten(reply.text, 2000)
+        self._turns.append([{"role": "assistant", "content": said}, {"role": "user", "content": complaint}])
+
+    def fitted(self) -> list[Message]:
+        """Old output is shortened first, then old turns go, and at last the newest output is shortened."""
+        turns = list(self._turns)
+        excess = _size(self._with(turns)) - self._room
+        for index, turn in enumerate(turns[:-1]):
+            if excess > 0:
+                turns[index] = _shortened(turn, _OLD_OUTPUT)
+                excess -= _size(turn) - _size(turns[index])
+        while excess > 0 and len(turns) > 1:
+            excess -= _size(turns.pop(0))
+        if excess > 0 and turns:
+            turns[-1] = _shortened(turns[-1], max(_OLD_OUTPUT, (_size(turns[-1]) - excess) // len(turns[-1])))
+        return self._with(turns)
+
+    def shrink(self) -> bool:
+        """Whether the next request will be smaller than the last."""
+        before = _size(self.fitted())
+        self._room = int(before * _SHRINK)
+        self.opening = self._render(int(self._room * self._share))
+        return _size(self.fitted()) < before * 0.95
+
+    def _with(self, turns: list[list[Message]]) -> list[Message]:
+        first = [{"role": "system", "content": self.opening.system}, {"role": "user", "content": self.opening.user}]
+        return first + [message for turn in turns for message in turn]
+
+
+def _shortened(turn: list[Message], most: int) -> list[Message]:
+    return [turn[0], *({**message, "content": shorten(message["content"], most)} for message in turn[1:])]
+
+
+def _size(messages: Sequence[Message]) -> int:
+    return sum(len(message["content"]) + len(json.dumps(message.get("tool_calls", ""))) for message in messages)

@@ -1,0 +1,1 @@
+"""Composing a problem statement from what people wrote about a change."""
