@@ -66,6 +66,15 @@ class Images:
             return False
         return True
 
+    async def id_of(self, name: str) -> str | None:
+        """The digest of the image's content, which changes if it is built again. None if there is no such image."""
+        try:
+            return f"sha256:{(await self._podman.api.call('get', f'/images/{name}/json'))['Id']}"
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+            return None
+
     async def remove(self, name: str) -> bool:
         """False if a container or another image still uses it."""
         filters = f'{{"reference": ["{name}"], "containers": ["false"]}}'
