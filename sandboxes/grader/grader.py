@@ -75,21 +75,21 @@ def result_of(name: str, outcome: str, message: str = "", seconds: float = 0) ->
     )
 
 
-def read(report: Path) -> tuple[dict[str, Result], list[str]]:
-    """The results by id, and the id prefixes that did not load. Of two results for one id, the worse counts."""
+def read(report: Path) -> tuple[dict[str, Result], dict[str, str]]:
+    """The results by id, and why each id prefix did not load. Of two results for one id, the worse counts."""
     results: dict[str, Result] = {}
-    unloaded = []
+    unloaded: dict[str, str] = {}
     try:
         for fields in importlib.import_module("reader").read(report):
-            name, outcome, _, _ = result = result_of(*fields)
+            name, outcome, message, _ = result = result_of(*fields)
             if outcome == "unloaded":
-                unloaded.append(name)
+                unloaded[name] = unloaded.get(name) or message
             elif name:
                 results[name] = max(results.get(name, result), result, key=lambda each: WORST_LAST.index(each[1]))
     except Exception as error:
         print(f"The report cannot be read, so no test passed: {printable(repr(error))}")
-        return {}, []
-    return results, sorted(set(unloaded))
+        return {}, {}
+    return results, dict(sorted(unloaded.items()))
 
 
 def main() -> int:
@@ -97,7 +97,7 @@ def main() -> int:
     import restore
 
     spec = json.loads((HERE / "spec.json").read_text())
-    answer: dict[str, Any] = {"results": [], "unloaded": [], "problem": restore.prepare(spec, HERE)}
+    answer: dict[str, Any] = {"results": [], "unloaded": {}, "problem": restore.prepare(spec, HERE)}
     if answer["problem"]:
         print(printable(answer["problem"]))
     else:

@@ -41,6 +41,8 @@ class TestRun:
     output: str = ""
     """The end of the console text, as evidence. Nothing is decided from it."""
     seconds: float = 0
+    load_failures: tuple[TestResult, ...] = ()
+    """Why files did not load. Each has a prefix in `unloaded` as its id, and the outcome UNLOADED."""
 
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:
@@ -55,6 +57,13 @@ class TestRun:
     def outcome(self, test: str) -> Outcome:
         """The outcome of any test, whether or not it ran."""
         return self.outcomes.get(test) or (Outcome.UNLOADED if test.startswith(self.unloaded) else Outcome.MISSING)
+
+    def message(self, test: str) -> str:
+        """Why any test failed, was skipped or did not load. It is empty if the runner gave no reason."""
+        if test in self.outcomes:
+            return self.messages.get(test, "")
+        causes = [failure for failure in self.load_failures if test.startswith(failure.id)]
+        return max(causes, key=lambda failure: len(failure.id)).message if causes else ""
 
 
 @dataclass(frozen=True)

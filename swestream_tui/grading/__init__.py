@@ -40,4 +40,6 @@ class Grader:
             TestResult(name, Outcome(outcome), message, seconds)
             for name, outcome, message, seconds in answer["results"]
         )
-        return TestRun(results, tuple(answer["unloaded"]), output=output, seconds=result.seconds)
+        unloaded: dict[str, str] = answer["unloaded"]
+        failures = tuple(TestResult(prefix, Outcome.UNLOADED, why) for prefix, why in unloaded.items() if why)
+        return TestRun(results, tuple(unloaded), output=output, seconds=result.seconds, load_failures=failures)

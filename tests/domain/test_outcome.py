@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swestream_tui.domain.outcome import Outcome, Pair, TestRun, derive
+from swestream_tui.domain.outcome import Outcome, Pair, TestResult, TestRun, derive
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.text import one_line, plain
 from tests.support.runs import run_of
@@ -36,3 +36,13 @@ def test_outside_text_keeps_no_control_character(text):
     assert plain(plain(text)) == plain(text)
     assert "\n" not in one_line(text, 20)
     assert len(one_line(text, 20)) <= 20
+
+
+def test_any_test_can_be_asked_for_its_message():
+    results = (TestResult("a.py::bad", Outcome.FAILED, "assert 1 == 2"), TestResult("a.py::ok", Outcome.PASSED))
+    causes = {"": "no settings", "b.py::": "ImportError: new"}
+    failures = tuple(TestResult(prefix, Outcome.UNLOADED, why) for prefix, why in causes.items())
+    run = TestRun(results, tuple(causes), load_failures=failures)
+    asked = ["a.py::bad", "a.py::ok", "b.py::test", "c.py::test"]
+    assert [run.message(test) for test in asked] == ["assert 1 == 2", "", "ImportError: new", "no settings"]
+    assert TestRun(results).message("c.py::test") == ""
