@@ -18,9 +18,7 @@ from corpus import print_table
 from swestream_tui.analysis.needs import find_needs
 from swestream_tui.analysis.study import ParsedChange
 from swestream_tui.checks import fairness, sufficiency
-from swestream_tui.domain.outcome import Pair, TestLists, TestRun
-from swestream_tui.domain.resources import Limits
-from swestream_tui.domain.task import Validation
+from swestream_tui.domain.outcome import TestLists, TestRun
 from swestream_tui.sources.mirror import Mirror
 from swestream_tui.sources.rows import Row, commit_row, read_rows
 
@@ -34,7 +32,7 @@ def objections(mirror, row):
     candidate = commit_row(mirror, row.repo, row, row.base_commit).candidate
     change, lists = mirror.change(candidate), TestLists(row.f2p, row.p2p, {})
     study = ParsedChange(mirror, candidate.base_commit, candidate.merge_commit, change)
-    needs = find_needs(study, Validation(lists, 0, Pair(TestRun(), TestRun()), Limits(0, 0, 0)), ())
+    needs = find_needs(study, lists, TestRun(), ())
     enough = sufficiency.judge(row.problem_statement, sufficiency.find_subjects(study, lists), change)
     return {
         "fairness": ", ".join(repr(need.text) for need in needs if not fairness.gives(row.problem_statement, need)),

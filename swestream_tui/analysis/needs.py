@@ -8,9 +8,8 @@ from swestream_tui.analysis.declarations import CONSTRUCTORS, Declaration, looks
 from swestream_tui.analysis.outline import Outline, Use
 from swestream_tui.analysis.study import ParsedChange, ParsedFile, holds
 from swestream_tui.analysis.wording import code, wording_needs
-from swestream_tui.domain.evidence import Need
-from swestream_tui.domain.outcome import Outcome
-from swestream_tui.domain.task import Validation
+from swestream_tui.domain.evidence import Need, NeedKind
+from swestream_tui.domain.outcome import Outcome, TestLists, TestRun
 
 _TYPED = ("go", "java", "cpp")
 _COMPLAINT = re.compile(
@@ -23,7 +22,7 @@ _COMPLAINT = re.compile(
 class _Tests:
     """How the tests' new lines use each name."""
 
-    def __init__(self, study: ParsedChange, validation: Validation) -> None:
+    def __init__(self, study: ParsedChange, lists: TestLists, before: TestRun) -> None:
         self.reached: set[str] = set()
         self.keys: set[str] = set()
         self.members: set[str] = set()
@@ -32,7 +31,6 @@ class _Tests:
         for edit in study.tests:
             self._read(edit)
         self.reached |= self.members
-        before, lists = validation.last.before, validation.lists
         self.unloaded = any(before.outcome(test) is Outcome.UNLOADED for test in lists.f2p + lists.p2p)
         self._complaints = "\n".join(line for line in before.output.split("\n") if _COMPLAINT.search(line))
 
@@ -61,8 +59,8 @@ class _Tests:
                 self.reached.update(literal.text.split("."))
 
 
-def find_needs(study: ParsedChange, validation: Validation, dependencies: tuple[str, ...]) -> list[Need]:
-    tests = _Tests(study, validation)
+def find_needs(change: ParsedChange, lists: TestLists, before: TestRun, dependencies: tuple[str, ...]) -> list[Need]:
+    study, tests = change, _Tests(change, lists, before)
     used = tests.reached | tests.keys
     fresh = {name.text for edit in study.sources for name in edit.names if name.text not in edit.old_names}
     fresh |= {each.name for edit in study.sources for each in edit.declarations}
@@ -72,7 +70,8 @@ def find_needs(study: ParsedChange, validation: Validation, dependencies: tuple[
     needs += [need for edit in study.sources for need in _raised(edit, tests)]
     needs += [*wording_needs(study, tests.keys | tests.members)]
     needs += [
-        Need("dependency", name, f"The package {code(name)} is installed, and may be used.") for name in dependencies
+        Need(NeedKind.DEPENDENCY, name, f"The package {code(name)} is installed, and may be used.")
+        for name in dependencies
     ]
     kept: list[Need] = []
     for need in needs:
@@ -97,7 +96,7 @@ def _declared(edit: ParsedFile, study: ParsedChange, tests: _Tests, known: set[s
         if text:
             place = f"{code(each.owners[-1])} of {code(edit.path)}" if each.owners else code(edit.path)
             header = each.name if each.parameters is None and re.match(r"[\w.]+$", each.header) else each.header
-            yield Need("declaration", text, f"In {place}: {code(header)}", each.public)
+            yield Need(NeedKind.DECLARATION, text, f"In {place}: {code(header)}", each.public)
 
 
 def _is_new(
@@ -152,7 +151,7 @@ def _raised(edit: ParsedFile, tests: _Tests) -> Iterator[Need]:
             line = edit.added[name.line]
             raised = re.search(r"\b(raise|throw) ", line) or (name.text.endswith("Warning") and "class " not in line)
             if raised and name.text not in ("Error", "Exception") and not holds(removed, name.text):
-                yield Need("name", name.text, f"Signal the new case with {code(name.text)}")
+                yield Need(NeedKind.NAME, name.text, f"Signal the new case with {code(name.text)}")
 
 
 def _undeclared(edit: ParsedFile, study: ParsedChange, tests: _Tests, known: set[str]) -> Iterator[Need]:
@@ -161,7 +160,7 @@ def _undeclared(edit: ParsedFile, study: ParsedChange, tests: _Tests, known: set
     stem = file.partition(".")[0]
     stem = posixpath.basename(folder) if stem in ("index", "__init__") else stem
     if not edit.old_text and stem in tests.imports and edit.new.grammar not in ("go", "java"):
-        yield Need("module", stem, f"A new module {code(edit.path)}", not looks_private(stem))
+        yield Need(NeedKind.MODULE, stem, f"A new module {code(edit.path)}", not looks_private(stem))
     if edit.new.grammar in _TYPED:
         return
     python = edit.new.grammar == "python"
@@ -173,4 +172,4 @@ def _undeclared(edit: ParsedFile, study: ParsedChange, tests: _Tests, known: set
         old_to_tests = name.text in known and any(name.text in test.old_names for test in study.tests)
         if (read and not (python and old_to_tests)) or (given and not old_to_tests):
             line = f"In {code(edit.path)}: an option or property named {code(name.text)}"
-            yield Need("name", name.text, line, not looks_private(name.text))
+            yield Need(NeedKind.NAME, name.text, line, not looks_private(name.text))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 from swestream_tui.analysis.study import ParsedChange, holds
-from swestream_tui.domain.evidence import Need
+from swestream_tui.domain.evidence import Need, NeedKind
 
 MOST_TEXT = 200_000
 """Of the tests' strings and data."""
@@ -48,12 +48,12 @@ def wording_needs(study: ParsedChange, test_names: set[str]) -> Iterator[Need]:
             yield from _parts_of_template(flat(text), expected - had_tests)
         elif shared := max((_shared(piece, expected - had_tests, corpus) for piece in pieces), key=len, default=""):
             shown = whole if 0 < len(whole) <= LONGEST_MESSAGE and holds(flat(whole), shared) else text
-            yield Need("message", shared, f"The text {code(' '.join(shown.split()))}")
+            yield Need(NeedKind.MESSAGE, shared, f"The text {code(' '.join(shown.split()))}")
     known = study.on_base(values)
     declared = {each.name for edit in study.sources for each in edit.new.declarations}
     for value in dict.fromkeys(values):
         if value not in declared and (value not in known or value in expected - had_tests):
-            yield Need("value", value, f"The value {code(value)}")
+            yield Need(NeedKind.VALUE, value, f"The value {code(value)}")
 
 
 def _format(text: str, expected: list[str]) -> Iterator[Need]:
@@ -62,16 +62,16 @@ def _format(text: str, expected: list[str]) -> Iterator[Need]:
     if 2 < len(between) < 8 and all(between[1:-1]) and "".join(between).strip(" ./,:"):
         filled = re.compile(".{1,40}?".join(map(re.escape, between)))
         if any(filled.fullmatch(each) for each in expected if len(each) < 80):
-            yield Need("message", flat(text), f"The format {code(text)}")
+            yield Need(NeedKind.MESSAGE, flat(text), f"The format {code(text)}")
 
 
 def _parts_of_template(template: str, expected: set[str]) -> Iterator[Need]:
     """A long text is much of the solution, so only what the tests look for is given, and only if that is short."""
     for text in sorted(expected):
         if len(text) > 7 and holds(template, text) and len(text) <= LONGEST_MESSAGE:
-            yield Need("value", text, f"The text {code(text)}")
+            yield Need(NeedKind.VALUE, text, f"The text {code(text)}")
         elif len(text) > LONGEST_MESSAGE and SequenceMatcher(None, template.split(), text.split()).ratio() > 0.6:
-            yield Need("message", text, f"The text {code(text)}", public=False)
+            yield Need(NeedKind.MESSAGE, text, f"The text {code(text)}", public=False)
 
 
 def _expected(study: ParsedChange) -> set[str]:

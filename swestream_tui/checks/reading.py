@@ -21,7 +21,7 @@ async def read(step: Step) -> tuple[ParsedChange, Evidence]:
         study = ParsedChange(
             mirror, candidate.base_commit, candidate.merge_commit, parts.change, parts.suite.generated_patch
         )
-        needs = tuple(find_needs(study, parts.validation, parts.environment.new_dependencies))
+        needs = tuple(find_needs(study, lists, parts.validation.last.before, parts.environment.new_dependencies))
         secrets, subjects = find_secrets(study, lists, needs), find_subjects(study, lists)
         return study, replace(parts.evidence or Evidence(), needs=needs, secrets=secrets, subjects=subjects)
 

@@ -1,17 +1,27 @@
 """What the mechanical checks measured. It is kept with the task, so checking again repeats no run."""
 
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from typing import Any
 
 from swestream_tui.domain.review import Review
+
+
+class NeedKind(StrEnum):
+    DECLARATION = "declaration"
+    NAME = "name"
+    """An option, a property or a type of error."""
+    MODULE = "module"
+    MESSAGE = "message"
+    VALUE = "value"
+    DEPENDENCY = "dependency"
 
 
 @dataclass(frozen=True)
 class Need:
     """Something that the fix introduces and the hidden tests rely on, which a solver could not guess."""
 
-    kind: str
-    """`declaration`, `name`, `module`, `message`, `value` or `dependency`."""
+    kind: NeedKind
     text: str
     """What a statement must hold, word for word."""
     line: str

@@ -1,16 +1,19 @@
-"""Languages. Each package in this folder offers an `ECOSYSTEM`, and is found by being here."""
+"""The supported languages. Each is a package in this folder that offers an `ECOSYSTEM`."""
 
-import importlib
-import pkgutil
+import posixpath
 from functools import cache
+from importlib import import_module
 
+from swestream_tui.ecosystems.grammar import Grammar
 from swestream_tui.ecosystems.protocol import Ecosystem, Unsupported
+
+PACKAGES = ("cpp", "go", "java", "node", "python")
+"""Name a new language's package here. The packages are imported on first use, so that commands start quickly."""
 
 
 @cache
 def every() -> tuple[Ecosystem, ...]:
-    packages = (module.name for module in pkgutil.iter_modules(__path__) if module.ispkg)
-    return tuple(importlib.import_module(f"{__name__}.{name}").ECOSYSTEM for name in packages)
+    return tuple(import_module(f"{__name__}.{name}").ECOSYSTEM for name in PACKAGES)
 
 
 @cache
@@ -24,3 +27,9 @@ def for_language(language: str) -> Ecosystem:
         if language in ecosystem.languages.values():
             return ecosystem
     raise Unsupported(f"{language} is not a supported language")
+
+
+def grammar_of(path: str) -> Grammar | None:
+    """The grammar that parses a file, or None if the file is in no supported language."""
+    suffix = posixpath.splitext(path)[1]
+    return next((grammar for each in every() for grammar in each.grammars if suffix in grammar.suffixes), None)

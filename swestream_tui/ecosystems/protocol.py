@@ -1,33 +1,39 @@
 """What the stages need to know about a language."""
 
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import Recipe, TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
+from swestream_tui.ecosystems.grammar import Grammar
 
 
 class Unsupported(Exception):
     """The rules cannot handle this repository. The message says what they looked for."""
 
 
-class Ecosystem(Protocol):
-    @property
-    def languages(self) -> dict[str, str]:
-        """The language of each source file suffix, such as `{".py": "python"}`."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ecosystem:
+    """A language with its build tools and test runners."""
 
-    def role(self, path: str) -> Role | None:
-        """The role that this language's own conventions give a path, or None to leave it to the general rules."""
+    languages: dict[str, str]
+    """The language of each source file suffix, such as `{".py": "python"}`."""
 
-    def recipes(self, subject: ChangeInRepo) -> Iterator[Recipe]:
-        """A short ladder, the likeliest first. Each rung's name is the same at every commit."""
+    grammars: tuple[Grammar, ...]
+    """The tree-sitter grammars that parse its files, each with its queries."""
 
-    def plan(self, subject: ChangeInRepo) -> TestPlan:
-        """Runs the change's tests and those of the modules that it affects, in an image of any of the recipes."""
+    role: Callable[[str], Role | None]
+    """The role that this language's own conventions give a path, or None to leave it to the general rules."""
 
-    def new_dependencies(self, subject: ChangeInRepo) -> tuple[str, ...]:
-        """Packages that the project needs at run time after the change and did not need before."""
+    recipes: Callable[[ChangeInRepo], Iterator[Recipe]]
+    """A few ways to build the environment, the likeliest first. Each one's name is the same at every commit."""
 
-    def same_code(self, path: str, old: str, new: str) -> bool:
-        """Whether two versions of a source file differ only in layout and comments."""
+    plan: Callable[[ChangeInRepo], TestPlan]
+    """How to run the change's tests and those of the modules that it affects, in an image of any of the recipes."""
+
+    new_dependencies: Callable[[ChangeInRepo], tuple[str, ...]]
+    """The packages that the project needs at run time after the change and did not need before."""
+
+    same_code: Callable[[str, str, str], bool]
+    """Given a source file's path and its old and new text, whether they differ only in layout and comments."""

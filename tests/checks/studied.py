@@ -30,7 +30,7 @@ class Studied:
         self.study = ParsedChange(self.mirror, before, merge, self.change)
         run = TestRun(unloaded=() if loads else ("",), output=output)
         self.validation = Validation(TestLists(f2p, ("old",), {}), 1, Pair(run, TestRun()), LIMITS)
-        self.needs = tuple(find_needs(self.study, self.validation, dependencies))
+        self.needs = tuple(find_needs(self.study, self.validation.lists, run, dependencies))
         lists = self.validation.lists
         secrets = find_secrets(self.study, lists, self.needs)
         self.evidence = Evidence(self.needs, secrets, find_subjects(self.study, lists))

@@ -1,38 +1,26 @@
 """C++: CMake builds, with GoogleTest, Catch2, doctest or plain CTest."""
 
-from collections.abc import Iterator
-
-from swestream_tui.domain.change import Role
-from swestream_tui.domain.recipe import Recipe, TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
-from swestream_tui.ecosystems import curly
-from swestream_tui.ecosystems.cpp import layout, plan, recipes
+from swestream_tui.ecosystems.cpp import layout, plan, recipes, syntax
 from swestream_tui.ecosystems.cpp.project import Project
 from swestream_tui.ecosystems.protocol import Ecosystem, Unsupported
 
 
-class Cpp:
-    languages = layout.LANGUAGES
-
-    def role(self, path: str) -> Role | None:
-        return layout.role(path)
-
-    def recipes(self, subject: ChangeInRepo) -> Iterator[Recipe]:
-        return recipes.ladder(Project(subject))
-
-    def plan(self, subject: ChangeInRepo) -> TestPlan:
-        return plan.plan(Project(subject))
-
-    def new_dependencies(self, subject: ChangeInRepo) -> tuple[str, ...]:
-        try:
-            project = Project(subject)
-        except Unsupported:  # A recipe of the user's own may build what the rules cannot.
-            return ()
-        old, new = (project.lists(side, tests=False).packages() for side in (subject.base, subject.merged))
-        return tuple(sorted(new - old))
-
-    def same_code(self, path: str, old: str, new: str) -> bool:
-        return curly.same_code(old, new)
+def _new_dependencies(subject: ChangeInRepo) -> tuple[str, ...]:
+    try:
+        project = Project(subject)
+    except Unsupported:  # A recipe of the user's own may build what the rules cannot.
+        return ()
+    old, new = (project.lists(side, tests=False).packages() for side in (subject.base, subject.merged))
+    return tuple(sorted(new - old))
 
 
-ECOSYSTEM: Ecosystem = Cpp()
+ECOSYSTEM = Ecosystem(
+    languages=layout.LANGUAGES,
+    grammars=syntax.GRAMMARS,
+    role=layout.role,
+    recipes=lambda subject: recipes.ladder(Project(subject)),
+    plan=lambda subject: plan.plan(Project(subject)),
+    new_dependencies=_new_dependencies,
+    same_code=syntax.same_code,
+)

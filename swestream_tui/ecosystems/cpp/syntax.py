@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 
 from swestream_tui.ecosystems import curly
+from swestream_tui.ecosystems.grammar import Grammar
 
+GRAMMARS = (Grammar("tree_sitter_cpp:language", (".cc", ".cpp", ".h")),)
 _BY_NAME = ("TEST", "TEST_F", "TEST_P", "TYPED_TEST", "TYPED_TEST_P")
 _BY_TITLE = {
     **dict.fromkeys(("TEST_CASE", "TEST_CASE_METHOD", "TEST_CASE_FIXTURE"), ""),
@@ -42,3 +44,7 @@ def _name(macro: str, arguments: list[str]) -> str:
     title = re.search(r'(?:"(?:\\.|[^"\\])*")+', "".join(arguments))
     parts = re.findall(r'"((?:\\.|[^"\\])*)"', title[0]) if title else []
     return _BY_TITLE[macro] + re.sub(r"\\(.)", r"\1", "".join(parts)).strip() if parts else ""
+
+
+def same_code(path: str, old: str, new: str) -> bool:
+    return curly.same_code(old, new)

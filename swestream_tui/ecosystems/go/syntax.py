@@ -2,6 +2,9 @@
 
 import re
 
+from swestream_tui.ecosystems.grammar import Grammar
+
+GRAMMARS = (Grammar("tree_sitter_go:language", (".go",)),)
 _TOKEN = re.compile(
     r"""(?P<directive>^//(?:go:|export |\ \+build)[^\n]*)|(?P<comment>//[^\n]*|/\*.*?\*/)"""
     r"""|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S""",
@@ -40,3 +43,7 @@ def tests(text: str) -> dict[str, list[str]]:
             body = []
         previous = token
     return found
+
+
+def same_code(path: str, old: str, new: str) -> bool:
+    return tokens(old) == tokens(new)

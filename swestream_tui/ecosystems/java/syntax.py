@@ -5,7 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from swestream_tui.ecosystems import curly
+from swestream_tui.ecosystems.grammar import Grammar
 
+GRAMMARS = (Grammar("tree_sitter_java:language", (".java",)),)
 _TYPES = ("class", "interface", "enum", "record")
 
 
@@ -45,3 +47,7 @@ def _members(words: list[str], classes: tuple[str, ...]) -> Iterator[tuple[str, 
         if word == ";" or (word == "{" and "=" not in head):
             start, head = end + 1, []
         place = end + 1
+
+
+def same_code(path: str, old: str, new: str) -> bool:
+    return curly.same_code(old, new)

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from swestream_tui.ecosystems.grammar import Grammar
+
+GRAMMARS = (Grammar("tree_sitter_javascript:language", (".js", ".jsx", ".mjs", ".cjs")),)
 _TOKEN = re.compile(
     r"""(?P<comment>//[^\n]*|/\*.*?\*/)|`(?:\\.|[^`\\])*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w$]+|\S""",
     re.DOTALL,
@@ -78,3 +81,7 @@ def _plain(found: list[str]) -> list[str]:
         if token != ";" and not (token == "," and following in (")", "]", "}"))
     )
     return [f"'{token[1:-1]}'" if _is_string(token) and token[0] == '"' else token for token in kept]
+
+
+def same_code(path: str, old: str, new: str) -> bool:
+    return essence(old) == essence(new)

@@ -4,6 +4,10 @@ import ast
 import warnings
 from collections.abc import Iterator
 
+from swestream_tui.ecosystems.grammar import Grammar
+
+GRAMMARS = (Grammar("tree_sitter_python:language", (".py", ".pyi", ".pyx")),)
+
 
 def parse(text: str) -> ast.Module | None:
     """None for code that our own interpreter cannot read."""
@@ -14,7 +18,7 @@ def parse(text: str) -> ast.Module | None:
         return None
 
 
-def same_code(old: str, new: str) -> bool:
+def same_code(path: str, old: str, new: str) -> bool:
     """Docstrings count as comments."""
     first, second = parse(old), parse(new)
     if first is None or second is None:
