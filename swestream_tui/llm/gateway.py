@@ -66,7 +66,7 @@ class Gateway:
         key = endpoint.model_dump_json()
         if key not in self._models:
             # The import and the loading of certificates would each stall the screen.
-            client = await asyncio.to_thread(importlib.import_module, "swestream_tui.agents.client")
+            client = await asyncio.to_thread(importlib.import_module, "swestream_tui.llm.client")
             self._models.setdefault(key, await asyncio.to_thread(client.OpenAIModel, endpoint))
         return self._models[key]
 

@@ -259,5 +259,5 @@ async def test_each_model_is_probed_and_a_key_goes_only_to_its_own_server(monkey
 
 
 def test_openai_is_not_imported_until_a_model_is_called():
-    code = "import sys, swestream_tui.stages, swestream_tui.agents.probe; print('openai' in sys.modules)"
+    code = "import sys, swestream_tui.stages, swestream_tui.llm.probe; print('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
