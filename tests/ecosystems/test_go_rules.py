@@ -143,3 +143,7 @@ def test_comments_are_not_code_but_directives_are():
 @given(st.text('func TestA(){}"`/*\n\\'))
 def test_any_text_can_be_searched_for_tests(text):
     assert all(name in text for name in syntax.tests(text))
+    # In a string or a comment, the same text neither makes a test nor hides one.
+    quoted, comment = json.dumps(text + "func TestQuoted() {}"), text.replace("\n", " ") + "func TestRemark() {}"
+    source = f"{TEST}func TestB(t *testing.T) {{ t.Log({quoted}) }}\n// {comment}\nfunc TestC(t *testing.T) {{}}\n"
+    assert list(syntax.tests(source)) == ["TestA", "TestB", "TestC"]
