@@ -6,5 +6,5 @@ import json
 def read(report):
     for file in report.glob("pytest.json"):
         for session in json.loads(file.read_text()):
-            yield from ((test, outcome) for test, outcome in session["results"])
-            yield from ((prefix, "unloaded") for prefix in session["unloaded"])
+            yield from map(tuple, session["results"])
+            yield from ((prefix, "unloaded", message) for prefix, message in session["unloaded"])

@@ -2,9 +2,11 @@
 
 A session counts only once it has run every test that it collected. If the session over all the files ends in any
 other way, each file gets a session of its own, so that one file cannot take the others with it.
+If $ONLY_TESTS names a JSON array of ids, only their files are collected and only those tests run.
 """
 
 import _imp
+import contextlib
 import gc
 import json
 import os
@@ -12,6 +14,8 @@ import re
 import sys
 import tempfile
 import traceback
+
+import swestream_messages as messages
 
 OPTIONS = ["-q", "--color=no", "--tb=native", "--continue-on-collection-errors", "--maxfail=0"]
 OPTIONS += ["-o", "cache_dir=/tmp/pytest-cache"]
@@ -29,14 +33,20 @@ def outcome_of(report):
     return "skipped" if TIMED_OUT.search(str(report.longrepr)) else "failed"
 
 
-def make_recorder(pytest):
+def message_of(report):
+    return getattr(report, "swestream_message", "") or messages.of_report(report)
+
+
+def make_recorder(pytest, only):
     class Recorder:
         def __init__(self):
             self.root = "/testbed"
             self.results = []
             self.unloaded = []
             self.pending = None
-            self.load_failed = False
+            self.load_error = None
+            self.seconds = {}
+            self.compared = None
 
         def name(self, node):
             """Ids start at /testbed, wherever pytest puts its root."""
@@ -49,22 +59,37 @@ def make_recorder(pytest):
             early_config.known_args_namespace.cov_source = []
             if early_config.pluginmanager.hasplugin("xdist"):
                 args.append("-n0")
-            self.load_failed = (yield).excinfo is not None
+            raised = (yield).excinfo
+            if raised:
+                self.load_error = messages.of_error(raised[1])
 
         def pytest_sessionstart(self, session):
             self.root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
 
+        def pytest_exception_interact(self, call, report):
+            if call.when == "collect":
+                self.explain(report, call)
+
         def pytest_collectreport(self, report):
             if report.failed:
-                self.load_failed = True
+                self.load_error = message_of(report)
                 name = self.name(report.nodeid)
-                self.unloaded.append(name + ("/" if os.path.isdir(os.path.join("/testbed", name)) else "::"))
+                prefix = name + ("/" if os.path.isdir(os.path.join("/testbed", name)) else "::")
+                self.unloaded.append([prefix, self.load_error])
+
+        @pytest.hookimpl(trylast=True)
+        def pytest_collection_modifyitems(self, items):
+            if only is not None:
+                items[:] = [item for item in items if self.name(item.nodeid) in only]
 
         def pytest_collection_finish(self, session):
             self.pending = {item.nodeid for item in session.items}
             if hasattr(gc, "freeze"):
                 gc.freeze()
             gc.set_threshold(*USUAL_THRESHOLDS)
+
+        def pytest_assertrepr_compare(self, left, right):
+            self.compared = left, right
 
         @pytest.hookimpl(hookwrapper=True)
         def pytest_runtest_makereport(self, call):
@@ -73,18 +98,33 @@ def make_recorder(pytest):
             own = [at for at, frame in enumerate(frames) if not RUNNER_FRAME.search(str(frame.path))]
             if own:
                 call.excinfo.traceback = frames[own[0] :]
-            yield
+            self.explain((yield).get_result(), call)
+
+        def explain(self, report, call):
+            """Notes a failure's message on its report. An object whose repr raises must not end the session."""
+            if report.failed and call.excinfo:
+                with contextlib.suppress(Exception):
+                    report.swestream_message = messages.of_error(call.excinfo.value, self.compared)
+            self.compared = None
 
         def pytest_runtest_logreport(self, report):
+            name = self.name(report.nodeid)
+            if not hasattr(report, "context"):  # A subtest's time is part of its test's.
+                self.seconds[name] = self.seconds.get(name, 0) + getattr(report, "duration", 0)
             if report.when == "call" or not report.passed:
-                self.results.append([self.name(report.nodeid), outcome_of(report)])
+                self.results.append([name, outcome_of(report), message_of(report)])
             if report.when == "teardown":
                 self.pending.discard(report.nodeid)
 
     return Recorder()
 
 
-def run_session(options, files):
+def prefix_of(file):
+    """What the ids of a file's tests start with."""
+    return os.path.relpath(file, "/testbed") + "::"
+
+
+def run_session(options, files, only):
     # What starting up allocates stays in use, so looking for garbage in it would only cost time.
     gc.set_threshold(1000000)
     # A byte code file that claims to need no check could stand in for a hidden test.
@@ -95,25 +135,26 @@ def run_session(options, files):
     # As `python -m pytest` does, but too late for a file in the repository to pose as pytest.
     sys.path.insert(0, os.getcwd())
     sys.argv[1:] = OPTIONS + options + files
-    recorder = make_recorder(pytest)
+    recorder = make_recorder(pytest, only)
     status = pytest.main(sys.argv[1:], plugins=[recorder])
     if status in (0, 1, 5) and recorder.pending == set() and (recorder.results or len(files) == 1):
-        results, unloaded = recorder.results, recorder.unloaded
-    elif recorder.load_failed and len(files) == 1:
+        results = [[*result, round(recorder.seconds[result[0]], 6)] for result in recorder.results]
+        unloaded = recorder.unloaded
+    elif recorder.load_error is not None and len(files) == 1:
         results, unloaded = [], []
     else:
         return None
-    if recorder.load_failed and not results:
-        unloaded = [os.path.relpath(files[0], "/testbed") + "::"]
+    if recorder.load_error is not None and not results:
+        unloaded = [[prefix_of(files[0]), recorder.load_error]]
     return {"results": results, "unloaded": unloaded}
 
 
-def session_apart(options, files):
+def session_apart(options, files, only):
     """Runs one session in a process of its own. It answers through a file with no name, which tests cannot plant."""
     with tempfile.TemporaryFile("w+", dir="/tmp") as answer:
         child = os.fork()
         if not child:
-            answer_and_exit(options, files, answer)
+            answer_and_exit(options, files, only, answer)
         os.waitpid(child, 0)
         answer.seek(0)
         try:
@@ -122,9 +163,9 @@ def session_apart(options, files):
             return None
 
 
-def answer_and_exit(options, files, answer):
+def answer_and_exit(options, files, only, answer):
     try:
-        answer.write(json.dumps(run_session(options, files)))
+        answer.write(json.dumps(run_session(options, files, only)))
     except BaseException:
         traceback.print_exc()
     finally:
@@ -141,9 +182,15 @@ def main(arguments):
     split = arguments.index("--")
     options = arguments[:split]
     files = [file for file in arguments[split + 1 :] if os.path.exists(file)]
-    sessions = [session_apart(options, files)] if files else []
+    only = None
+    if "ONLY_TESTS" in os.environ:
+        with open(os.environ.pop("ONLY_TESTS")) as file:
+            only = set(json.load(file))
+        wanted = {test.partition("::")[0] + "::" for test in only}
+        files = [file for file in files if prefix_of(file) in wanted]
+    sessions = [session_apart(options, files, only)] if files else []
     if sessions == [None] and len(files) > 1:
-        sessions = [session_apart(options, [file]) for file in files]
+        sessions = [session_apart(options, [file], only) for file in files]
     with open(report, "w") as file:
         file.write(json.dumps([session for session in sessions if session]))
 

@@ -13,6 +13,7 @@ from swestream_tui.ecosystems.python.files import Folder, lines, table
 from swestream_tui.ecosystems.python.selection import PythonTests
 
 _FAMILY = r"^(?:.*?::[^\[]*|.*)"
+_HELPERS = ("reader.py", "swestream_pytest.py", "swestream_messages.py")
 _PROTECTED = (
     r"(^|/)(conftest|sitecustomize|usercustomize)(\.py[co]?$|/)",
     r"\.pth$",
@@ -31,7 +32,7 @@ def plan(subject: ChangeInRepo) -> TestPlan:
     files = PythonTests(subject, merged, settings).files()
     if not files:
         raise Unsupported("found no test file named test_*.py or *_test.py, or as pytest's python_files setting says")
-    helpers = {name: shipped.read(f"sandboxes/python/{name}") for name in ("reader.py", "swestream_pytest.py")}
+    helpers = {name: shipped.read(f"sandboxes/python/{name}") for name in _HELPERS}
     steps = [install.enter(base), *_exports(merged)]
     if settings.file and settings != pytest_settings.read(base):
         # The tests may need a new marker, say. A solver cannot know that, so the settings come with the tests.
@@ -40,14 +41,9 @@ def plan(subject: ChangeInRepo) -> TestPlan:
     if install.has_extensions(base):
         helpers["project.sh"] = shipped.read("sandboxes/python/project.sh")
         steps += ['. "$HELPERS/project.sh"', "rebuild || exit"]
-    arguments = shlex.join([*_options(subject), "--", *(f"/testbed/{file}" for file in files)])
+    arguments = shlex.join(["--", *(f"/testbed/{file}" for file in files)])
     steps.append(f'PYTHONHASHSEED=$((SWESTREAM_TURN + 1)) python "$HELPERS/swestream_pytest.py" {arguments}')
     return TestPlan("\n".join(steps), helpers, _PROTECTED, _touched(subject, files), _FAMILY, tuple(files))
-
-
-def _options(subject: ChangeInRepo) -> list[str]:
-    """Rewriting assertions can cost more than running them, so it is left on only for a project that relies on it."""
-    return [] if subject.merged.search("register_assert_rewrite|pytest_assertrepr_compare") else ["--assert=plain"]
 
 
 def _exports(folder: Folder) -> list[str]:
