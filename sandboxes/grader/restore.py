@@ -1,6 +1,7 @@
 """Applies the solution, then puts the hidden tests and the runner's settings in place over it."""
 
 import hashlib
+import importlib
 import os
 import re
 import shutil
@@ -25,20 +26,22 @@ def git(*arguments: str, index: Path | None = None, stdin: bytes = b"") -> list[
 
 
 def prepare(spec: dict[str, Any], here: Path) -> str:
-    """Returns what went wrong, if anything did."""
+    """Makes /testbed ready for the tests. Returns what went wrong, or an empty string."""
     try:
         if (here / "solution.patch").exists():
             git("apply", "--whitespace=nowarn", str(here / "solution.patch"))
     except GitFailed as error:
         return f"the patch does not apply: {error}"
     try:
-        restore(spec, here)
+        restore_files(spec, here)
+        restore_regions(spec["regions"])
     except (GitFailed, OSError) as error:
         return f"the tests cannot be put in place: {error}"
     return ""
 
 
-def restore(spec: dict[str, Any], here: Path) -> None:
+def restore_files(spec: dict[str, Any], here: Path) -> None:
+    """Puts back each hidden or protected file whole, and removes those that the solution added."""
     # An index of our own holds base and the hidden tests, whatever the solver has staged or committed.
     index = here / "index"
     git("read-tree", spec["base"], index=index)
@@ -57,6 +60,20 @@ def restore(spec: dict[str, Any], here: Path) -> None:
     stale = [path for about, path in entries if guarded(path) and differs(Path(path), *about.split()[:2])]
     if stale:
         git("checkout-index", "--force", "-z", "--stdin", index=index, stdin=os.fsencode("\0".join(stale)))
+
+
+def restore_regions(regions: dict[str, dict[str, str]]) -> None:
+    """Puts the tests back inside the source files that hold some, and keeps the solution's code around them."""
+    for name, wanted in regions.items():
+        path = Path(name)
+        if not path.is_file():
+            continue
+        text = path.read_bytes().decode(errors="surrogateescape")
+        restored = importlib.import_module("regions").restore(text, wanted)
+        if restored != text:
+            if path.is_symlink():
+                path.unlink()
+            path.write_bytes(restored.encode(errors="surrogateescape"))
 
 
 def differs(path: Path, mode: str, blob: str) -> bool:

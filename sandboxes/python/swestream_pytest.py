@@ -22,6 +22,7 @@ OPTIONS += ["-o", "cache_dir=/tmp/pytest-cache"]
 RUNNER_FRAME = re.compile(r"/(_pytest|pluggy)/")
 TIMED_OUT = re.compile(r"(?m)^(E +)?\S*Failed: Timeout \(?>\d")
 """From pytest-timeout. It depends on the machine, so it is neither a pass nor a sound failure."""
+DOCTESTS = os.path.join(os.path.dirname(os.path.abspath(__file__)), "doctests.json")
 USUAL_THRESHOLDS = gc.get_threshold()
 
 
@@ -124,11 +125,22 @@ def prefix_of(file):
     return os.path.relpath(file, "/testbed") + "::"
 
 
+def read_doctests():
+    """The task's doctests by file. Most tasks have none."""
+    if not os.path.exists(DOCTESTS):
+        return {}
+    with open(DOCTESTS) as file:
+        return json.load(file)
+
+
 def run_session(options, files, only):
     # What starting up allocates stays in use, so looking for garbage in it would only cost time.
     gc.set_threshold(1000000)
     # A byte code file that claims to need no check could stand in for a hidden test.
     _imp.check_hash_based_pycs = "always"
+    doctests = read_doctests()
+    if doctests:
+        import swestream_doctests
     del sys.path[0]
     import pytest
 
@@ -136,7 +148,8 @@ def run_session(options, files, only):
     sys.path.insert(0, os.getcwd())
     sys.argv[1:] = OPTIONS + options + files
     recorder = make_recorder(pytest, only)
-    status = pytest.main(sys.argv[1:], plugins=[recorder])
+    plugins = [recorder, swestream_doctests.make_plugin(doctests, recorder.name)] if doctests else [recorder]
+    status = pytest.main(sys.argv[1:], plugins=plugins)
     if status in (0, 1, 5) and recorder.pending == set() and (recorder.results or len(files) == 1):
         results = [[*result, round(recorder.seconds[result[0]], 6)] for result in recorder.results]
         unloaded = recorder.unloaded
@@ -181,16 +194,23 @@ def main(arguments):
     report = os.path.join(os.environ.pop("REPORT"), "pytest.json")
     split = arguments.index("--")
     options = arguments[:split]
-    files = [file for file in arguments[split + 1 :] if os.path.exists(file)]
+    files = arguments[split + 1 :]
     only = None
     if "ONLY_TESTS" in os.environ:
         with open(os.environ.pop("ONLY_TESTS")) as file:
             only = set(json.load(file))
         wanted = {test.partition("::")[0] + "::" for test in only}
         files = [file for file in files if prefix_of(file) in wanted]
+    # A module that the fix has yet to add is one that does not load, so its doctests can go from failing to passing.
+    absent = [
+        path for path in read_doctests() if "/testbed/" + path in files and not os.path.exists("/testbed/" + path)
+    ]
+    unloaded = [[path + "::", "No such module: " + path] for path in absent]
+    files = [file for file in files if os.path.exists(file)]
     sessions = [session_apart(options, files, only)] if files else []
     if sessions == [None] and len(files) > 1:
         sessions = [session_apart(options, [file], only) for file in files]
+    sessions.append({"results": [], "unloaded": unloaded})
     with open(report, "w") as file:
         file.write(json.dumps([session for session in sessions if session]))
 

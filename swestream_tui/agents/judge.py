@@ -1,7 +1,7 @@
 """The judge: whether a repository and a change make a task, and whether the split by path is right."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Container
 from dataclasses import replace
 from typing import Literal
 
@@ -87,17 +87,21 @@ def _objection(change: Change, answer: Judgement) -> str:
 
 
 def _moved(change: Change, answer: Judgement) -> Change:
-    """A file is never on both sides, since the grader puts each hidden file in place whole."""
+    """The change with the judge's moves. A moved file goes to one side whole; the others keep their split."""
 
     def placed(file: ChangedFile) -> ChangedFile:
         if file.path in answer.move_to_fix:
-            return replace(file, role=Role.SOURCE if language_of(file.path) else Role.OTHER)
-        return replace(file, role=Role.TEST) if file.path in answer.move_to_tests else file
+            return replace(file, role=Role.SOURCE if language_of(file.path) else Role.OTHER, holds_tests=False)
+        return replace(file, role=Role.TEST, holds_tests=False) if file.path in answer.move_to_tests else file
 
-    def patch(wanted: Iterable[ChangedFile]) -> str:
-        paths = {file.path for file in wanted}
-        return "".join(section.text for section in files_of(change.fix + change.test_patch) if section.path in paths)
+    def parts(patch: str, paths: Container[str], moved: bool) -> str:
+        return "".join(section.text for section in files_of(patch) if (section.path in paths) == moved)
 
-    files = tuple(map(placed, change.files))
-    fix = patch(file for file in files if file.role is not Role.TEST)
-    return replace(change, files=files, fix=fix, test_patch=patch(file for file in files if file.role is Role.TEST))
+    fix, tests, to_fix, to_tests = change.fix, change.test_patch, answer.move_to_fix, answer.move_to_tests
+    return replace(
+        change,
+        files=tuple(map(placed, change.files)),
+        # Where a file is in both patches, its tests apply first.
+        fix=parts(tests, to_fix, moved=True) + parts(fix, to_tests, moved=False),
+        test_patch=parts(tests, to_fix, moved=False) + parts(fix, to_tests, moved=True),
+    )

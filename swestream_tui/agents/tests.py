@@ -9,7 +9,7 @@ from swestream_tui.agents import GaveUp, consult, may_consult, model_of, outline
 from swestream_tui.agents.excerpts import passages, readable, recounted
 from swestream_tui.agents.proposal import Proposal, show_helpers
 from swestream_tui.domain.candidate import StageName
-from swestream_tui.domain.change import ChangedFile, Role
+from swestream_tui.domain.change import ChangedFile, FileStatus, Role
 from swestream_tui.domain.outcome import Outcome, family_of
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.recipe import Runner, TestPlan
@@ -118,7 +118,7 @@ def _with_existing(subject: ChangeInRepo, names: list[str]) -> ChangeInRepo:
     if strange := paths.difference(trials.test_files(subject)):
         raise written_tests.Unfit(f"{min(strange)} is not one of the repository's test files")
     paths -= {file.path for file in subject.change.files}
-    files = (*subject.change.files, *(ChangedFile(path, Role.TEST, "M") for path in sorted(paths)))
+    files = (*subject.change.files, *(ChangedFile(path, Role.TEST, FileStatus.MODIFIED) for path in sorted(paths)))
     return replace(subject, change=replace(subject.change, files=files))
 
 

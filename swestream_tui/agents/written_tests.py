@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Collection
 from dataclasses import replace
 
-from swestream_tui.domain.change import ChangedFile, Role
+from swestream_tui.domain.change import ChangedFile, FileStatus, Role
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.roles import language_of, role_of
@@ -74,7 +74,7 @@ def add(step: Step, subject: ChangeInRepo, path: str, text: str) -> tuple[Change
         git.run("update-index", "--add", "--cacheinfo", f"100644,{blob},{path}")
         tree = git.text("write-tree")
     patch = mirror.git.run("diff-tree", "-r", "-p", "--binary", merge, tree).decode()
-    files = (*subject.change.files, ChangedFile(path, Role.TEST, "A", text.count("\n")))
+    files = (*subject.change.files, ChangedFile(path, Role.TEST, FileStatus.ADDED, text.count("\n")))
     change = replace(subject.change, files=files, test_patch=subject.change.test_patch + patch)
     return replace(subject, merged=mirror.snapshot(tree), change=change), patch
 

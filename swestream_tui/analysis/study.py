@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from swestream_tui.analysis.declarations import Declaration
@@ -10,8 +10,9 @@ from swestream_tui.analysis.outline import Literal, Name, Outline, outline_of
 from swestream_tui.domain.change import Change, Role
 from swestream_tui.domain.patch import FilePatch, files_of
 from swestream_tui.domain.snapshot import Snapshot
-from swestream_tui.sources.git import Git, GitFailed, lines
-from swestream_tui.sources.mirror import Mirror
+from swestream_tui.ecosystems.regions import RegionFinder
+from swestream_tui.sources.git import Git, lines
+from swestream_tui.sources.mirror import Mirror, finder_for
 
 
 def numbered(hunk: str, sign: str) -> dict[int, str]:
@@ -24,10 +25,14 @@ def numbered(hunk: str, sign: str) -> dict[int, str]:
 
 @dataclass(frozen=True)
 class ParsedFile:
+    """One changed file on both sides. A source file that holds tests is two of these: its code, and its tests."""
+
     patch: FilePatch
     role: Role
     old_text: str
     new_text: str
+    regions: RegionFinder | None = None
+    """For a source file that holds tests. With the role TEST only the regions count, and otherwise all but them."""
 
     @property
     def path(self) -> str:
@@ -35,15 +40,20 @@ class ParsedFile:
 
     @cached_property
     def old(self) -> Outline:
-        return outline_of(self.path, self.old_text)
+        return self._outline(self.old_text)
 
     @cached_property
     def new(self) -> Outline:
-        return outline_of(self.path, self.new_text)
+        return self._outline(self.new_text)
 
     @cached_property
     def added(self) -> dict[int, str]:
-        return {number: line for hunk in self.patch.hunks for number, line in numbered(hunk, "+").items()}
+        """The added lines, by their numbers in the new text."""
+        added = {number: line for hunk in self.patch.hunks for number, line in numbered(hunk, "+").items()}
+        if self.regions is None:
+            return added
+        inside = {at + 1 for place in self.regions.find(self.new_text).values() for at in place}
+        return {number: line for number, line in added.items() if (number in inside) == (self.role is Role.TEST)}
 
     @cached_property
     def old_names(self) -> set[str]:
@@ -62,15 +72,28 @@ class ParsedFile:
     def declarations(self) -> list[Declaration]:
         return [each for each in self.new.declarations if not self.added.keys().isdisjoint(each.lines)]
 
+    def _outline(self, text: str) -> Outline:
+        if self.regions and self.role is Role.TEST:
+            text = self.regions.code_view(text)
+        return outline_of(self.path, text)
+
 
 class ParsedChange:
+    """A change as parsed files: `fix` without its documentation, the `sources` among those, and `tests`."""
+
     def __init__(self, mirror: Mirror, base: str, merge: str, change: Change, written_tests: str = "") -> None:
         self.git: Git = mirror.git
         self.base, self.merge, self.change = base, merge, change
         sides, roles = (mirror.snapshot(base), mirror.snapshot(merge)), {file.path: file.role for file in change.files}
-        self.fix = [edit for edit in _edits(change.fix, roles, *sides) if edit.role is not Role.DOCS]
+        finders = {file.path: finder for file in change.files if file.holds_tests and (finder := finder_for(file))}
+        fix = (edit for edit in _edits(change.fix, roles, *sides) if edit.role is not Role.DOCS)
+        self.fix = [_code_part(edit, finders[edit.path]) if edit.path in finders else edit for edit in fix]
         self.sources = [edit for edit in self.fix if edit.role is Role.SOURCE]
-        self.tests = list(_edits(change.test_patch, roles, *sides))
+        self.tests = [edit for edit in _edits(change.test_patch, roles, *sides) if edit.path not in finders]
+        for path, finder in finders.items():
+            # A region that could not be split off is in the fix, so the file's whole change is read.
+            whole = self.git.text("--literal-pathspecs", "diff-tree", "-r", "-p", base, merge, "--", path) + "\n"
+            self.tests += [replace(edit, regions=finder) for edit in _edits(whole, {path: Role.TEST}, *sides)]
         for patch in files_of(written_tests):
             self.tests.append(ParsedFile(patch, Role.TEST, "", "\n".join(patch.lines("+"))))
 
@@ -79,12 +102,7 @@ class ParsedChange:
         wanted = {text for text in texts if text.strip() and "\n" not in text and "\0" not in text}
         if not wanted:
             return set()
-        try:
-            rows = self.git.text("grep", "-I", "-h", "-F", "-f", "-", self.base, "--", stdin=lines(sorted(wanted)))
-        except GitFailed as error:
-            if str(error).strip("; "):
-                raise
-            return set()
+        rows = self.git.grep("-I", "-h", "-F", "-f", "-", self.base, "--", stdin=lines(sorted(wanted)))
         return {text for text in wanted if text in rows and (not whole_words or holds(rows, text))}
 
 
@@ -94,8 +112,15 @@ def holds(text: str, part: str) -> bool:
 
 
 def places(text: str, part: str) -> list[int]:
-    before, after = (r"(?<!\w)" * bool(re.match(r"\w", part)), r"(?!\w)" * bool(re.search(r"\w$", part)))
+    """The offsets at which `part` stands in the text, other than in the middle of a word."""
+    before = r"(?<!\w)" if re.match(r"\w", part) else ""
+    after = r"(?!\w)" if re.search(r"\w$", part) else ""
     return [found.start() for found in re.finditer(before + re.escape(part) + after, text)] if part in text else []
+
+
+def _code_part(edit: ParsedFile, finder: RegionFinder) -> ParsedFile:
+    """The fix of a file that holds tests counts its lines without the test patch, so its new text must too."""
+    return replace(edit, new_text=edit.patch.applied_to(edit.old_text), regions=finder)
 
 
 def _edits(patch: str, roles: dict[str, Role], base: Snapshot, merged: Snapshot) -> Iterator[ParsedFile]:

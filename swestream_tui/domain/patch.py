@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class FilePatch:
+    """The part of a patch that changes one file."""
+
     path: str
     header: str
     hunks: tuple[str, ...]
@@ -20,8 +22,24 @@ class FilePatch:
         """The added (`+`) or removed (`-`) lines."""
         return [line[1:] for hunk in self.hunks for line in hunk.split("\n")[1:] if line.startswith(sign)]
 
+    def applied_to(self, text: str) -> str:
+        """The file after the patch. The text must be the very one that the patch was made against."""
+        lines = lines_of(text)
+        for hunk in reversed(self.hunks):
+            header, *rows = lines_of(re.sub(r"\n\\ .*\n?", "\0\n", hunk))
+            start, count = int(re.findall(r"\d+", header)[0]), sum(not row.startswith("+") for row in rows)
+            start = start - 1 if count else start
+            lines[start : start + count] = [row[1:].removesuffix("\0\n") for row in rows if not row.startswith("-")]
+        return "".join(lines)
+
+
+def lines_of(text: str) -> list[str]:
+    """The lines with their ends, as git counts them: only a line feed ends one."""
+    return re.findall(r"[^\n]*\n|[^\n]+", text)
+
 
 def files_of(patch: str) -> Iterator[FilePatch]:
+    """The parts of a patch, one for each file, in their order."""
     for section in re.split(r"^(?=diff --git )", patch, flags=re.MULTILINE)[1:]:
         header, *hunks = re.split(r"^(?=@@ )", section, flags=re.MULTILINE)
         yield FilePatch(_path(header), header, tuple(hunks))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import Recipe, TestPlan
-from swestream_tui.domain.snapshot import ChangeInRepo
+from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.grammar import Grammar
+from swestream_tui.ecosystems.regions import RegionFinder
 
 
 class Unsupported(Exception):
@@ -37,3 +38,9 @@ class Ecosystem:
 
     same_code: Callable[[str, str, str], bool]
     """Given a source file's path and its old and new text, whether they differ only in layout and comments."""
+
+    regions: RegionFinder | None = None
+    """Finds the tests that lie inside source files, if the language has such tests."""
+
+    product_files: Callable[[Snapshot], frozenset[str]] | None = None
+    """The files that look like tests by their path, but are product code by the test runner's settings."""

@@ -52,9 +52,11 @@ class Exam:
 
 def script(exam: Exam, cpus: float, solution: bytes = b"", turn: int = 0) -> str:
     """Without a solution it grades /testbed as it stands. Equal arguments give equal text."""
+    patched = (file.path for patch in exam.patches for file in files_of(patch))
     spec = {
         "base": exam.base,
-        "hidden": [file.path for patch in exam.patches for file in files_of(patch)],
+        "hidden": [path for path in patched if path not in exam.plan.regions],
+        "regions": exam.plan.regions,
         "protected": exam.plan.protected,
         "required": exam.required,
         "only": exam.only,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from swestream_tui.domain.change import ChangedFile, Role
+from swestream_tui.domain.change import ChangedFile, FileStatus, Role
 from swestream_tui.domain.patch import FilePatch, files_of
 from swestream_tui.sources.git import Git, lines
 
@@ -15,8 +15,10 @@ Span = tuple[str, str]
 
 @dataclass(frozen=True)
 class TreeChange:
+    """One file that differs between two trees."""
+
     path: str
-    status: str
+    status: FileStatus
     blobs: tuple[str, ...]
     """Its old and new contents, where it has them."""
     submodule: bool
@@ -28,7 +30,7 @@ class ChangedLines:
 
     path: str
     role: Role
-    status: str
+    status: FileStatus
     added: Sequence[str] = ()
     removed: Sequence[str] = ()
 
@@ -38,7 +40,7 @@ class ChangedLines:
 
 
 def entries(git: Git, spans: Sequence[Span]) -> list[list[TreeChange]]:
-    """Compares trees alone, so it is quick and needs no blob."""
+    """The files that each change touches. It compares trees alone, so it is quick and needs no blob."""
     tokens = iter(git.text(*_DIFF, "--raw", "-z", stdin=_request(spans)).split("\0")[:-1])
     changes: list[list[TreeChange]] = []
     for token in tokens:
@@ -47,15 +49,22 @@ def entries(git: Git, spans: Sequence[Span]) -> list[list[TreeChange]]:
             continue
         old_mode, new_mode, old, new, status = token[1:].split()
         blobs = tuple(blob for blob, mode in ((old, old_mode), (new, new_mode)) if mode not in ("000000", SUBMODULE))
-        changes[-1].append(TreeChange(next(tokens), status, blobs, SUBMODULE in (old_mode, new_mode)))
+        changes[-1].append(TreeChange(next(tokens), FileStatus(status), blobs, SUBMODULE in (old_mode, new_mode)))
     return changes
 
 
 def blob_sizes(git: Git, changed: Iterable[TreeChange]) -> dict[str, int]:
-    """A blob that the mirror lacks is left out."""
+    """The size in bytes of each blob of these files. A blob that the mirror lacks is left out."""
     wanted = lines({blob for entry in changed for blob in entry.blobs})
     answers = git.text("cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)", stdin=wanted).splitlines()
     return {blob: int(size) for blob, size in map(str.split, answers) if size.isdigit()}
+
+
+def blobs_holding(git: Git, blobs: Iterable[str], text: str) -> set[str]:
+    """Those of some blobs in which a text occurs."""
+    wanted = sorted(set(blobs))
+    batches = (wanted[start : start + 1000] for start in range(0, len(wanted), 1000))
+    return {blob for batch in batches for blob in git.grep("-l", "-F", "-e", text, *batch, "--").split()}
 
 
 def bare_patches(git: Git, spans: Sequence[Span]) -> Iterator[str]:
@@ -65,6 +74,7 @@ def bare_patches(git: Git, spans: Sequence[Span]) -> Iterator[str]:
 
 
 def edits(files: Iterable[ChangedFile], patch: str) -> list[ChangedLines]:
+    """Each file with the lines that a patch adds to it and removes from it."""
     # A file that becomes a link has two sections: one removes it, the other adds it.
     sections: dict[str, list[FilePatch]] = {}
     for section in files_of(patch):

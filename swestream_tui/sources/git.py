@@ -53,6 +53,15 @@ class Git:
         except GitFailed:
             return ""
 
+    def grep(self, *args: str, stdin: bytes = b"") -> str:
+        """The output of `git grep`, which is empty if nothing matches."""
+        try:
+            return self.text("grep", *args, stdin=stdin)
+        except GitFailed as error:
+            if str(error).strip("; "):
+                raise
+            return ""  # Failing in silence is how git says that nothing matches.
+
     def records(self, *args: str, separator: bytes, stdin: bytes = b"") -> Iterator[bytes]:
         """The output piece by piece, so that a long history is never in memory whole."""
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:

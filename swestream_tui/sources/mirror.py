@@ -3,15 +3,18 @@
 import re
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from swestream_tui.domain.candidate import Candidate
-from swestream_tui.domain.change import Change, ChangedFile, Passage, Role
-from swestream_tui.domain.patch import files_of
+from swestream_tui.domain.change import Change, ChangedFile, FileStatus, Passage, PassageKind, Role
+from swestream_tui.domain.patch import FilePatch, files_of
 from swestream_tui.domain.snapshot import Snapshot
-from swestream_tui.ecosystems.roles import is_changelog, language_of, role_of
-from swestream_tui.sources import diffs, history, messages
-from swestream_tui.sources.diffs import ChangedLines, TreeChange
+from swestream_tui.ecosystems.regions import RegionFinder
+from swestream_tui.ecosystems.repository import Repository
+from swestream_tui.ecosystems.roles import ecosystem_of, is_changelog, language_of
+from swestream_tui.sources import diffs, history, messages, splitting
+from swestream_tui.sources.diffs import ChangedLines, Span, TreeChange
 from swestream_tui.sources.git import Git
 from swestream_tui.sources.licence import licence_of
 from swestream_tui.sources.snapshot import GitSnapshot
@@ -27,6 +30,8 @@ class Incomplete(Exception):
 
 
 class Mirror:
+    """Reads changes and trees from the bare copy at a path."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.git = Git(path)
@@ -35,29 +40,63 @@ class Mirror:
         return GitSnapshot(self.git, commit)
 
     def change(self, candidate: Candidate) -> Change:
+        """The candidate's change, split into its fix and its tests. Raises `Incomplete`."""
         base, merge = candidate.base_commit, candidate.merge_commit
         if not base:
             raise Incomplete(self.why_no_parent(merge))
         [changed] = diffs.entries(self.git, [(base, merge)])
         require_blobs(changed, diffs.blob_sizes(self.git, changed))
         given = self.given_tests(candidate)
-        files = {entry.path: ChangedFile(entry.path, _role(entry.path, given), entry.status) for entry in changed}
+        repository = Repository(self.snapshot(merge))
+        files = {file.path: _as_given(file, given) for file in self.files(base, changed, repository)}
+        # A published row's split is kept as it is.
+        finders = self.changed_regions((base, merge), list(files.values()), repository) if given is None else {}
         fix: list[str] = []
         tests: list[str] = []
         for section in self._sections(base, merge):
-            (tests if files[next(files_of(section)).path].role is Role.TEST else fix).append(section)
-        edits = diffs.edits(files.values(), "".join(fix + tests))
+            patch = next(files_of(section))
+            if files[patch.path].role is Role.TEST:
+                tests.append(section)
+            elif patch.path in finders and _only_edits_lines(patch):
+                old, new = (self._text(commit, patch.path) for commit in (base, merge))
+                own_fix, own_tests = splitting.split(patch, old, new, finders[patch.path])
+                fix.append(own_fix)
+                tests.append(own_tests)
+            else:
+                fix.append(section)
+        whole_tests = (file.text for file in files_of("".join(tests)) if file.path not in finders)
+        edits = diffs.edits(files.values(), "".join([*fix, *whole_tests]))
         require_contents(edits)
         commits = list(history.log(self.git, f"{base}..{merge}"))
         passages = (*(_commit_passages(commits) if given is None else ()), *_changelog_passages(edits))
         return Change(
-            files=tuple(edit.file for edit in edits),
+            files=tuple(replace(edit.file, holds_tests=edit.path in finders) for edit in edits),
             fix="".join(fix),
             test_patch="".join(tests),
             passages=passages,
             licence=licence_of(self.snapshot(base)),
             commits=tuple(commit.sha for commit in commits),
         )
+
+    def files(self, base: str, changed: Sequence[TreeChange], merged: Repository) -> list[ChangedFile]:
+        """The changed files with their roles. A deleted file has the role that it had on base."""
+        before = Repository(self.snapshot(base))
+        return [
+            ChangedFile(
+                each.path, (before if each.status is FileStatus.DELETED else merged).role(each.path), each.status
+            )
+            for each in changed
+        ]
+
+    def changed_regions(self, span: Span, files: Sequence[ChangedFile], merged: Repository) -> dict[str, RegionFinder]:
+        """The source files in which a change adds or alters tests that the project runs, each with its finder."""
+        old, new = map(self.snapshot, span)
+        return {
+            file.path: finder
+            for file in files
+            if finder_for(file) and (finder := merged.region_finder(file.path))
+            if finder.changed(old.read(file.path), new.read(file.path))
+        }
 
     def testbed(self, commit: str) -> bytes:
         """A tar of a `.git` folder. `git reset --hard` makes the work tree, in which submodules are empty folders."""
@@ -81,6 +120,13 @@ class Mirror:
             return "the clone is shallow and ends here; run `git fetch --unshallow` in it and add it again"
         return "the first commit has nothing before it"
 
+    def _text(self, commit: str, path: str) -> str:
+        """A file exactly as it is stored, or an empty string if it is not UTF-8."""
+        try:
+            return self.git.run("cat-file", "blob", f"{commit}:{path}").decode()
+        except UnicodeDecodeError:
+            return ""
+
     def _sections(self, base: str, merge: str) -> Iterator[str]:
         """Each file's patch: as text where that is clean UTF-8, else in git's binary form."""
         binary: list[bytes] = []
@@ -98,7 +144,16 @@ class Mirror:
         return re.split(rb"^(?=diff --git )", patch, flags=re.MULTILINE)[1:]
 
 
+def finder_for(file: ChangedFile) -> RegionFinder | None:
+    """The region finder of a source file's language, if it has one and the file exists after the change."""
+    ecosystem = ecosystem_of(file.path)
+    if ecosystem and file.role is Role.SOURCE and file.status != FileStatus.DELETED:
+        return ecosystem.regions
+    return None
+
+
 def require_blobs(changed: Sequence[TreeChange], sizes: Mapping[str, int]) -> None:
+    """Raises `Incomplete` if the mirror lacks a changed file's contents."""
     for entry in changed:
         if entry.submodule:
             raise Incomplete(f"it moves the submodule {entry.path}, whose files are in another repository")
@@ -107,6 +162,7 @@ def require_blobs(changed: Sequence[TreeChange], sizes: Mapping[str, int]) -> No
 
 
 def require_contents(edits: Sequence[ChangedLines]) -> None:
+    """Raises `Incomplete` if a changed file is only a Git LFS pointer."""
     for edit in edits:
         if edit.role is not Role.DOCS and len(edit.added) <= 3 and any(map(_LFS_OID.fullmatch, edit.added)):
             raise Incomplete(f"{edit.path} is a Git LFS pointer, and its contents are not in the repository")
@@ -116,13 +172,20 @@ def _lacks(path: str) -> str:
     return f"the clone lacks the contents of {path}; add a full clone (one made without --filter), then retry"
 
 
-def _role(path: str, given_tests: set[str] | None) -> Role:
-    role = role_of(path)
+def _only_edits_lines(patch: FilePatch) -> bool:
+    """Whether a patch changes text in a file that exists on both sides, and leaves its mode alone."""
+    return bool(patch.hunks) and not re.search(r"(?m)^(old|new|new file|deleted file) mode ", patch.header)
+
+
+def _as_given(file: ChangedFile, given_tests: set[str] | None) -> ChangedFile:
+    """For a published row, the tests are the files of its test patch and no others."""
     if given_tests is None:
-        return role
-    if path in given_tests:
-        return Role.TEST
-    return role if role is not Role.TEST else Role.SOURCE if language_of(path) else Role.OTHER
+        return file
+    if file.path in given_tests:
+        return replace(file, role=Role.TEST)
+    if file.role is Role.TEST:
+        return replace(file, role=Role.SOURCE if language_of(file.path) else Role.OTHER)
+    return file
 
 
 def _commit_passages(commits: Sequence[history.Commit]) -> Iterator[Passage]:
@@ -131,7 +194,7 @@ def _commit_passages(commits: Sequence[history.Commit]) -> Iterator[Passage]:
     ordered = [head, *reversed(side)] if len(head.parents) > 1 else commits[::-1]
     texts = (messages.authored(commit.message) for commit in ordered if commit is head or len(commit.parents) < 2)
     for text in dict.fromkeys(filter(None, texts)):
-        yield Passage("commit", text.partition("\n")[2].strip(), title=messages.title_of(text))
+        yield Passage(PassageKind.COMMIT, text.partition("\n")[2].strip(), title=messages.title_of(text))
 
 
 def _changelog_passages(edits: Sequence[ChangedLines]) -> Iterator[Passage]:
@@ -139,4 +202,4 @@ def _changelog_passages(edits: Sequence[ChangedLines]) -> Iterator[Passage]:
         if edit.role is Role.DOCS and is_changelog(edit.path):
             moved = set(edit.removed)
             if text := "\n".join(line.rstrip() for line in edit.added if line not in moved).strip("\n"):
-                yield Passage("changelog", text)
+                yield Passage(PassageKind.CHANGELOG, text)

@@ -12,11 +12,12 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
 
 from swestream_tui.domain.candidate import Candidate
-from swestream_tui.domain.change import ChangedFile, Passage, Role
+from swestream_tui.domain.change import ChangedFile, Passage, PassageKind, Role
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.found import Found
 from swestream_tui.domain.reading import Published, SourceFilters
 from swestream_tui.domain.text import digest, one_line
+from swestream_tui.ecosystems.repository import Repository
 from swestream_tui.sources import diffs, records, rules
 from swestream_tui.sources.git import Git, GitFailed
 from swestream_tui.sources.mirror import GIVEN_TESTS, Mirror
@@ -98,16 +99,19 @@ def commit_row(mirror: Mirror, repo: str, row: Row, base: str) -> Found:
     files = [
         ChangedFile(entry.path, Role.SOURCE, entry.status) for entry in diffs.entries(mirror.git, [(tests, merge)])[0]
     ]
-    everything = (ChangedFile(path, Role.SOURCE, "A") for path in mirror.snapshot(base).paths)
+    repository = Repository(mirror.snapshot(base))
     title, _, text = row.problem_statement.strip().partition("\n")
     number = re.search(r"-(\d{1,9})$", row.instance_id)
     candidate = Candidate(
         *(row.instance_id, repo, merge, base, one_line(title or row.instance_id, 200), time),
         number=int(number[1]) if number else None,
-        language=rules.main_language([edit.file for edit in diffs.edits(files, row.patch)])
-        or rules.main_language(list(everything)),
+        language=rules.main_language([edit.file for edit in diffs.edits(files, row.patch)], repository)
+        or repository.language,
     )
-    passages = Passage("issue", text.strip(), title.strip()), Passage("comment", row.hints_text, original=False)
+    passages = (
+        Passage(PassageKind.ISSUE, text.strip(), title.strip()),
+        Passage(PassageKind.COMMENT, row.hints_text, original=False),
+    )
     discussion = tuple(passage for passage in passages if passage.text or passage.title)
     return Found(candidate, digest(merge), discussion, tested=bool(row.test_patch.strip()))
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from swestream_tui import ecosystems
 from swestream_tui.domain.candidate import Candidate
-from swestream_tui.domain.change import Change, ChangedFile, Role
+from swestream_tui.domain.change import Change, ChangedFile, FileStatus, Role
 from swestream_tui.domain.text import count, digest
 from swestream_tui.domain.verdict import Reason
+from swestream_tui.ecosystems.repository import Repository
 from swestream_tui.ecosystems.roles import language_of
 from swestream_tui.settings import Settings
 from swestream_tui.sources import diffs
@@ -41,6 +42,7 @@ def refusal(mirror: Mirror, candidate: Candidate, change: Change, settings: Sett
 
 
 def by_paths(files: Sequence[ChangedFile], settings: Settings) -> Refusal | None:
+    """Refuses a change with no source file, or with too many."""
     roles = Counter(file.role for file in files)
     if (sources := roles[Role.SOURCE]) > (most := settings.select.max_source_files):
         return Reason.OVERSIZED, f"it changes {sources:,} source files; select.max_source_files is {most:,}"
@@ -58,6 +60,7 @@ def by_paths(files: Sequence[ChangedFile], settings: Settings) -> Refusal | None
 
 
 def by_lines(edits: Sequence[ChangedLines], settings: Settings) -> Refusal | None:
+    """Refuses a change that is too long, or only sets a version number."""
     source = [line for edit in edits if edit.role is Role.SOURCE for line in (*edit.added, *edit.removed)]
     if len(source) > (most := settings.select.max_source_lines):
         return Reason.OVERSIZED, f"it changes {count(len(source), 'source line')}; select.max_source_lines is {most:,}"
@@ -70,7 +73,7 @@ def by_lines(edits: Sequence[ChangedLines], settings: Settings) -> Refusal | Non
 
 
 def by_contents(mirror: Mirror, candidate: Candidate, files: Sequence[ChangedFile]) -> Refusal | None:
-    """The costly rules: they read and parse whole files."""
+    """Refuses a change whose code is generated, or means what it meant. These rules parse whole files, so are slow."""
     base, merged = mirror.snapshot(candidate.base_commit), mirror.snapshot(candidate.merge_commit)
     sources = [file for file in files if file.role is Role.SOURCE]
     written = [file for file in sources if not is_marked_generated(merged.read(file.path))]
@@ -78,13 +81,15 @@ def by_contents(mirror: Mirror, candidate: Candidate, files: Sequence[ChangedFil
         return Reason.GENERATED, "the only code that it changes is marked as generated"
 
     def is_same(file: ChangedFile) -> bool:
-        if file.status != "M" or not (language := language_of(file.path)):
+        if file.status != FileStatus.MODIFIED or not (language := language_of(file.path)):
             return False
         return ecosystems.for_language(language).same_code(file.path, base.read(file.path), merged.read(file.path))
 
-    if all(map(is_same, written)):
-        return Reason.FORMATTING, "its source changes only in layout and comments"
-    return None
+    if not all(map(is_same, written)):
+        return None
+    if any(file.holds_tests for file in written):
+        return Reason.NO_SOURCE, "it changes the tests inside its source files, and none of their code"
+    return Reason.FORMATTING, "its source changes only in layout and comments"
 
 
 def is_marked_generated(text: str) -> bool:
@@ -92,20 +97,33 @@ def is_marked_generated(text: str) -> bool:
 
 
 def by_tests(files: Sequence[ChangedFile], settings: Settings) -> Refusal | None:
+    """Refuses a change with no tests, unless a model can write some."""
     if has_tests(files) or settings.model.name:
         return None
     return Reason.NO_TESTS, "it changes no test; with model.name set, an agent writes them"
 
 
 def has_tests(files: Sequence[ChangedFile]) -> bool:
-    return any(file.role is Role.TEST and file.status != "D" for file in files)
+    """Whether the change adds or alters a test file, or tests inside a source file."""
+    return any(file.holds_tests or (file.role is Role.TEST and file.status != FileStatus.DELETED) for file in files)
 
 
-def main_language(files: Sequence[ChangedFile]) -> str:
-    """The language of most of the changed source lines."""
+def main_language(files: Sequence[ChangedFile], repository: Repository) -> str:
+    """The language of most of the changed source lines.
+
+    C and C++ files in another language's project are its extensions, and count as that language. They count as C++ only
+    if the repository has a C++ build and the change has C++ tests.
+    """
+
+    def language_in_project(path: str) -> str | None:
+        if language_of(path) != "cpp" and not path.endswith(".c"):
+            return language_of(path)
+        tested = any(file.role is Role.TEST and language_of(file.path) == "cpp" for file in files)
+        return "cpp" if tested and ecosystems.for_language("cpp") in repository.in_use else repository.language
+
     weights: Counter[str] = Counter()
     for file in files:
-        if file.role is Role.SOURCE and (language := language_of(file.path)):
+        if file.role is Role.SOURCE and (language := language_in_project(file.path)):
             weights[language] += max(1, file.added + file.removed)
     return max(weights, key=weights.__getitem__, default="")
 

@@ -4,16 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from swestream_tui.domain.candidate import Candidate, State
-from swestream_tui.domain.change import ChangedFile
+from swestream_tui.domain.change import ChangedFile, FileStatus, Role
 from swestream_tui.domain.found import Found
 from swestream_tui.domain.text import one_line, size
 from swestream_tui.domain.verdict import Reason
-from swestream_tui.ecosystems.roles import role_of
+from swestream_tui.ecosystems.repository import Repository
+from swestream_tui.ecosystems.roles import language_of
 from swestream_tui.settings import Settings
 from swestream_tui.sources import diffs, messages, rules
 from swestream_tui.sources.diffs import Span, TreeChange
 from swestream_tui.sources.history import Landing
-from swestream_tui.sources.mirror import Incomplete, Mirror, require_blobs, require_contents
+from swestream_tui.sources.mirror import Incomplete, Mirror, finder_for, require_blobs, require_contents
 from swestream_tui.sources.rules import Refusal
 from swestream_tui.sources.suspicion import Suspicion
 
@@ -22,13 +23,18 @@ _MOST_BYTES = 64 * 2**20
 
 @dataclass
 class _Case:
+    """One change on its way through the rules."""
+
     landing: Landing
     candidate: Candidate
+    repository: Repository
     refusal: Refusal | None = None
     entries: list[TreeChange] = field(default_factory=list)
     files: list[ChangedFile] = field(default_factory=list)
     fingerprint: str | None = None
     suspect: bool = False
+    """Whether the slow rules, which parse whole files, are to be applied."""
+    lines: Sequence[diffs.ChangedLines] = ()
 
     @property
     def span(self) -> Span:
@@ -36,7 +42,7 @@ class _Case:
 
 
 class Selector:
-    """Give it a repository's changes newest first, so that it meets a revert before what that undoes.
+    """Decides which changes become candidates. Give them newest first, so that it meets a revert before its target.
 
     Unless it is `thorough`, it parses whole files only where the lines look suspect. The select stage always does.
     """
@@ -53,8 +59,9 @@ class Selector:
         """Commits, `#N` pull requests and fingerprints, each with the commit that reverts it."""
 
     def judge(self, landings: Sequence[Landing]) -> list[Found]:
-        cases = [_Case(landing, self._candidate(landing), self._by_graph(landing)) for landing in landings]
-        for step in (self._read_paths, self._weigh, self._read_lines):
+        """A candidate for each change, already rejected if a rule refuses it."""
+        cases = [self._case(landing) for landing in landings]
+        for step in (self._read_paths, self._check_sizes, self._read_lines, self._find_regions, self._mark_suspects):
             if alive := [case for case in cases if not case.refusal]:
                 step(alive)
         for case in cases:
@@ -62,11 +69,12 @@ class Selector:
         _drop_backports([case for case in cases if not case.refusal])
         return [self._conclude(case) for case in cases]
 
-    def _candidate(self, landing: Landing) -> Candidate:
+    def _case(self, landing: Landing) -> _Case:
         head = landing.head
         name = f"{self._repo.replace('/', '__')}-{landing.number or head.sha[:10]}"
         title = one_line(landing.title, 200)
-        return Candidate(name, self._repo, head.sha, landing.base, title, head.committed_at, landing.number)
+        candidate = Candidate(name, self._repo, head.sha, landing.base, title, head.committed_at, landing.number)
+        return _Case(landing, candidate, Repository(self._mirror.snapshot(head.sha)), self._by_graph(landing))
 
     def _by_graph(self, landing: Landing) -> Refusal | None:
         if not landing.base:
@@ -76,12 +84,17 @@ class Selector:
         return None
 
     def _read_paths(self, cases: list[_Case]) -> None:
+        # A change that only edits code and prose leaves the layout alone, so its parent need not read that again.
+        known: dict[str, Repository] = {}
         for case, entries in zip(cases, diffs.entries(self._mirror.git, [case.span for case in cases]), strict=True):
             case.entries = entries
-            case.files = [ChangedFile(entry.path, role_of(entry.path), entry.status) for entry in entries]
+            case.repository = known.get(case.landing.head.sha, case.repository)
+            case.files = self._mirror.files(case.landing.base, entries, case.repository)
+            if all(map(_keeps_layout, case.files)):
+                known[case.landing.base] = case.repository
             case.refusal = rules.by_paths(case.files, self._settings)
 
-    def _weigh(self, cases: list[_Case]) -> None:
+    def _check_sizes(self, cases: list[_Case]) -> None:
         sizes = diffs.blob_sizes(self._mirror.git, (entry for case in cases for entry in case.entries))
         for case in cases:
             try:
@@ -103,14 +116,33 @@ class Selector:
                 case.refusal = rules.by_lines(edits, self._settings)
             except Incomplete as cause:
                 case.refusal = Reason.INCOMPLETE_TREE, str(cause)
-            if not (case.refusal or rules.by_tests(case.files, self._settings)):
-                case.suspect = self._thorough or self._suspicion.falls_on(case.landing.head.sha, edits)
+            if not case.refusal:
+                case.lines = edits
+
+    def _find_regions(self, cases: list[_Case]) -> None:
+        """Looks for tests inside the source files of the changes that have no test file."""
+        untested = [case for case in cases if not rules.has_tests(case.files)]
+        blobs: dict[str, list[str]] = {}
+        for case in untested:
+            for file, entry in zip(case.files, case.entries, strict=True):
+                if finder := finder_for(file):
+                    blobs.setdefault(finder.marker, []).append(entry.blobs[-1])
+        marked = {blob for text, each in blobs.items() for blob in diffs.blobs_holding(self._mirror.git, each, text)}
+        for case in untested:
+            likely = [file for file, entry in zip(case.files, case.entries, strict=True) if entry.blobs[-1] in marked]
+            found = self._mirror.changed_regions(case.span, likely, case.repository)
+            case.files = [replace(file, holds_tests=file.path in found) for file in case.files]
+
+    def _mark_suspects(self, cases: list[_Case]) -> None:
+        for case in cases:
+            if not rules.by_tests(case.files, self._settings):
+                case.suspect = self._thorough or self._suspicion.falls_on(case.landing.head.sha, case.lines)
 
     def _conclude(self, case: _Case) -> Found:
         refusal, absorbed = case.refusal, tuple(commit.sha for commit in case.landing.on_branch[1:])
         if case.suspect and not refusal:
             refusal = rules.by_contents(self._mirror, case.candidate, case.files)
-        candidate = replace(case.candidate, language=rules.main_language(case.files))
+        candidate = replace(case.candidate, language=rules.main_language(case.files, case.repository))
         if refusal:
             candidate = replace(candidate, state=State.REJECTED, code=refusal[0], reason=one_line(refusal[1]))
             if refusal[0] is not Reason.NO_TESTS:
@@ -135,6 +167,11 @@ class Selector:
         if case.fingerprint:
             self.undone[case.fingerprint] = landing.head.sha
         return Reason.REVERT, "it reverts an earlier change"
+
+
+def _keeps_layout(file: ChangedFile) -> bool:
+    is_code = file.role in (Role.SOURCE, Role.TEST) and bool(language_of(file.path))
+    return file.status is FileStatus.MODIFIED and (is_code or file.role is Role.DOCS)
 
 
 def _drop_backports(cases: Sequence[_Case]) -> None:

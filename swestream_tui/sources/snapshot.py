@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from swestream_tui.sources.git import Git, GitFailed
+from swestream_tui.sources.git import Git
 
 
 class GitSnapshot:
@@ -21,12 +21,7 @@ class GitSnapshot:
         return self._texts[path]
 
     def search(self, pattern: str) -> list[str]:
-        try:
-            found = self._git.text("grep", "-I", "-l", "-z", "-E", "-e", pattern, self._commit, "--")
-        except GitFailed as error:
-            if str(error).strip("; "):
-                raise
-            return []  # Failing in silence is how git says that nothing matches.
+        found = self._git.grep("-I", "-l", "-z", "-E", "-e", pattern, self._commit, "--")
         return [name.partition(":")[2] for name in found.split("\0")[:-1]]
 
     @cached_property

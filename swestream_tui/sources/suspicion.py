@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from swestream_tui.domain.change import Role
+from swestream_tui.domain.change import FileStatus, Role
 from swestream_tui.sources.diffs import ChangedLines
 from swestream_tui.sources.git import Git
 from swestream_tui.sources.rules import is_marked_generated
@@ -32,7 +32,7 @@ def _looks_cosmetic(edit: ChangedLines) -> bool:
     """The same words in another layout, or other words only in lines that read as prose."""
     old, new = ([_COMMENT.sub("", line[:500]) for line in side] for side in (edit.removed, edit.added))
     statements = [_words(filter(_STATEMENT.match, side)) for side in (old, new)]
-    return edit.status == "M" and (statements[0] == statements[1] or _words(old) == _words(new))
+    return edit.status is FileStatus.MODIFIED and (statements[0] == statements[1] or _words(old) == _words(new))
 
 
 def _words(lines: Iterable[str]) -> list[str]:

@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from swestream_tui.domain.change import Role
+from swestream_tui.domain.change import FileStatus, Role
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.ecosystems import compiled
@@ -45,7 +45,7 @@ def _protected(project: Project) -> tuple[str, ...]:
 
 def _registering(project: Project) -> list[dict[str, str]]:
     """The fix's lines that put a new test file into the build. No solver can know them, so they come with the tests."""
-    added = [file for file in project.subject.change.files if file.status == "A"]
+    added = [file for file in project.subject.change.files if file.status is FileStatus.ADDED]
     tests = [PurePosixPath(file.path).stem for file in added if file.path in project.tests]
     sources = [PurePosixPath(file.path).name for file in added if file.role is Role.SOURCE]
     found = []

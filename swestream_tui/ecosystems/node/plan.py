@@ -7,7 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from swestream_tui import shipped
-from swestream_tui.domain.change import Role
+from swestream_tui.domain.change import FileStatus, Role
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.node import builds, layout, packages, runners, syntax
@@ -87,7 +87,7 @@ def plan(subject: ChangeInRepo) -> TestPlan:
         "removed": [
             file.path
             for file in subject.change.files
-            if file.status == "D" and re.search(layout.COMPILER_SETTINGS, file.path)
+            if file.status is FileStatus.DELETED and re.search(layout.COMPILER_SETTINGS, file.path)
         ],
         "manifests": _manifests(subject, found.files),
         "build": found.build,

@@ -50,4 +50,6 @@ def _packages(subject: ChangeInRepo, folder: Folder, name: str) -> list[str]:
         if outermost and all(map(str.isidentifier, outermost)):
             found.add(".".join(outermost))
     namesake = name.replace("-", "_")
-    return sorted(found) or [namesake] * ((namesake,) in map(layout.module_parts, names))
+    if not found and (namesake,) in map(layout.module_parts, names):
+        return [namesake]
+    return sorted(found)

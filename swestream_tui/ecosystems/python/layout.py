@@ -3,6 +3,8 @@
 import posixpath
 import re
 from collections import Counter
+from collections.abc import Container, Iterable
+from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from swestream_tui.domain.change import Role
@@ -51,7 +53,21 @@ def project_root(subject: ChangeInRepo) -> str:
     return max(nearest, key=nearest.__getitem__, default="")
 
 
+def is_within(path: str, places: Iterable[str]) -> bool:
+    """Whether a file is one of some places, or lies in one. A place may be a glob, as in pytest's `testpaths`."""
+    return any(place == "." or fnmatchcase(f"{path}/", f"{place}/*") for place in map(posixpath.normpath, places))
+
+
+def outermost_package(path: str, paths: Container[str]) -> str:
+    """The folder of the top-level package that holds a module, or an empty string if it is in no package."""
+    package, folder = "", posixpath.dirname(path)
+    while folder and f"{folder}/__init__.py" in paths:
+        package, folder = folder, posixpath.dirname(folder)
+    return package
+
+
 def changed_source(subject: ChangeInRepo) -> list[str]:
+    """The source files that the change adds, alters or deletes."""
     return [file.path for file in subject.change.files if file.role is Role.SOURCE]
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from swestream_tui.domain.change import Passage
+from swestream_tui.domain.change import Passage, PassageKind
 from swestream_tui.sources.github.client import Client, Json, in_repository, nodes, seconds
 from swestream_tui.sources.github.links import links_in
 from swestream_tui.sources.github.pulls import Link, Pull
@@ -58,13 +58,13 @@ def _passages(topic: _Topic, threads: dict[Link, Json]) -> Iterator[Passage]:
     issues = {link: thread for link, thread in threads.items() if thread["__typename"] == "Issue"}
     solved = [link for link in topic.closed if link in issues and _is_solved(topic, link, issues[link]["closedAt"])]
     for issue in map(issues.__getitem__, solved):
-        yield from _versions("issue", issue, topic.begun_at)
+        yield from _versions(PassageKind.ISSUE, issue, topic.begun_at)
         yield from _comments(issue, topic.begun_at)
     if topic.pull and (thread := threads.get(topic.pull.link)):
-        yield from _versions("pull_request", thread, topic.pull.merged_at)
+        yield from _versions(PassageKind.PULL_REQUEST, thread, topic.pull.merged_at)
         yield from _comments(thread, topic.begun_at)
     for issue in (issues[link] for link in (*topic.closed, *topic.cited) if link in issues and link not in solved):
-        yield Passage("issue", issue["body"], issue["title"], original=False)
+        yield Passage(PassageKind.ISSUE, issue["body"], issue["title"], original=False)
 
 
 def _is_solved(topic: _Topic, link: Link, closed_at: str | None) -> bool:
@@ -72,7 +72,7 @@ def _is_solved(topic: _Topic, link: Link, closed_at: str | None) -> bool:
     return seconds(closed_at) >= topic.begun_at if closed_at else bool(topic.pull and link in topic.pull.closes)
 
 
-def _versions(kind: str, thread: Json, moment: int) -> Iterator[Passage]:
+def _versions(kind: PassageKind, thread: Json, moment: int) -> Iterator[Passage]:
     """The text as it stood at that moment, if that can be known; then today's text, if it differs."""
     today = thread["body"], thread["title"]
     body = _body_at(thread, moment)
@@ -96,7 +96,9 @@ def _body_at(thread: Json, moment: int) -> str | None:
 def _comments(thread: Json, moment: int) -> Iterator[Passage]:
     for comment in nodes(thread["comments"]):
         if not comment["isMinimized"] and (comment["author"] or {}).get("__typename") != "Bot":
-            yield Passage("comment", comment["body"], comment["createdAt"], original=_is_settled(comment, moment))
+            yield Passage(
+                PassageKind.COMMENT, comment["body"], comment["createdAt"], original=_is_settled(comment, moment)
+            )
 
 
 def _is_settled(text: Json, moment: int) -> bool:

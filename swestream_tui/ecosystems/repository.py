@@ -1,0 +1,69 @@
+"""What a repository's own contents say about its files, where a path alone does not decide."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+
+from swestream_tui import ecosystems
+from swestream_tui.domain.change import Role
+from swestream_tui.domain.snapshot import Snapshot
+from swestream_tui.ecosystems.protocol import Ecosystem
+from swestream_tui.ecosystems.regions import RegionFinder
+from swestream_tui.ecosystems.roles import ecosystem_of, is_claimed_by_others, language_of, role_of
+
+
+class Repository:
+    """A repository at one commit. It reads the snapshot only for a path that is in doubt, and its methods block."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._product: dict[Ecosystem, frozenset[str]] = {}
+        self._tested: dict[Ecosystem, Callable[[str], bool]] = {}
+
+    @cached_property
+    def language(self) -> str:
+        """The language with the most source files, among those that have a manifest at the top if any does."""
+        files = [path for path in self._snapshot.paths if language_of(path)]
+        built = self._with_manifest(depth=0)
+        files = [path for path in files if ecosystem_of(path) in built] or files
+        sources = [path for path in files if role_of(path) is Role.SOURCE] or files
+        counts = Counter(language_of(path) or "" for path in sources)
+        return max(counts, key=counts.__getitem__, default="")
+
+    @cached_property
+    def in_use(self) -> frozenset[Ecosystem]:
+        """The ecosystem of its language, and any other that has a manifest near the top."""
+        own = {ecosystems.for_language(self.language)} if self.language else set()
+        return frozenset(own | self._with_manifest(depth=2))
+
+    def role(self, path: str) -> Role:
+        """A file's role, by the rules of this repository's own languages and its test runner's settings."""
+        role = role_of(path, self.in_use) if is_claimed_by_others(path) else role_of(path)
+        if role is Role.TEST and self._is_product(path):
+            return Role.SOURCE
+        if role is Role.OTHER and path.endswith(".c") and role_of(path.removesuffix("c") + "h") is Role.SOURCE:
+            # Python's plan rebuilds extension modules, so their C files are source like any other.
+            return Role.SOURCE if self.language == "python" else role
+        return role
+
+    def region_finder(self, path: str) -> RegionFinder | None:
+        """The finder of the tests inside a source file, if the project runs them."""
+        ecosystem = ecosystem_of(path)
+        if not (ecosystem and ecosystem.regions):
+            return None
+        if ecosystem not in self._tested:
+            self._tested[ecosystem] = ecosystem.regions.tested_files(self._snapshot)
+        return ecosystem.regions if self._tested[ecosystem](path) else None
+
+    def _is_product(self, path: str) -> bool:
+        ecosystem = ecosystem_of(path)
+        if not (ecosystem and ecosystem.product_files) or path.startswith(("test/", "tests/")):
+            return False
+        if ecosystem not in self._product:
+            self._product[ecosystem] = ecosystem.product_files(self._snapshot)
+        return path in self._product[ecosystem]
+
+    def _with_manifest(self, depth: int) -> set[Ecosystem]:
+        manifests = [path for path in self._snapshot.paths if path.count("/") <= depth]
+        manifests = [path for path in manifests if role_of(path) is Role.MANIFEST]
+        return {each for each in ecosystems.every() if any(each.role(path) is Role.MANIFEST for path in manifests)}
