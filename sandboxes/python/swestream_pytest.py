@@ -17,8 +17,8 @@ import traceback
 
 import swestream_messages as messages
 
-OPTIONS = ["-q", "--color=no", "--tb=native", "--continue-on-collection-errors", "--maxfail=0"]
-OPTIONS += ["-o", "cache_dir=/tmp/pytest-cache"]
+OPTIONS = ["-o", "cache_dir=/tmp/pytest-cache"]  # Not last, since pytest 3 would take the files for more settings.
+OPTIONS += ["-q", "--color=no", "--tb=native", "--continue-on-collection-errors", "--maxfail=0"]
 RUNNER_FRAME = re.compile(r"/(_pytest|pluggy)/")
 TIMED_OUT = re.compile(r"(?m)^(E +)?\S*Failed: Timeout \(?>\d")
 """From pytest-timeout. It depends on the machine, so it is neither a pass nor a sound failure."""
