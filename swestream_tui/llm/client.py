@@ -21,6 +21,10 @@ _OVERFLOW = re.compile(
     re.IGNORECASE,
 )
 _QUOTA = re.compile(r"insufficient[ _](quota|balance|credits)|credit balance|billing_hard_limit", re.IGNORECASE)
+_NO_TOOLS = re.compile(
+    r"tool choice requires --enable-auto-tool-choice|tools param requires --jinja|does not support tools"
+)
+"""How vLLM, llama.cpp and Ollama refuse a request that holds tools."""
 _MISSES = 2
 """Replies without a call, and none with one, after which the server is taken to drop the tools."""
 _WAITS = 5
@@ -112,7 +116,7 @@ class OpenAIModel:
             return None
         if re.search(r"(parse|parsing) tool.call|tool_use_failed", text, re.IGNORECASE):
             return Reply(fault="Your tool call was not valid JSON, so it was not run.")
-        if native and not self._settled and re.search(r"\btool", text, re.IGNORECASE):
+        if native and not self._settled and _NO_TOOLS.search(text):
             self.native = False
             return None
         if status in (404, 405):

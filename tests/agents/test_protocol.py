@@ -126,6 +126,7 @@ async def test_m2_broken_arguments_are_never_replayed(talking):
     [
         error(400, '"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set'),
         error(400, "registry.ollama.ai/library/gemma does not support tools"),
+        error(500, "tools param requires --jinja flag"),
         says("I am a helpful assistant."),
     ],
 )
@@ -136,6 +137,14 @@ async def test_a_server_without_tool_calls_is_served_as_text(talking, refusal):
         assert (await talk("Again.")).answer.word == "yes"
     assert len(talk.server.requests) == asked + 1
     assert '"name": "answer"' in talk.server.requests[-1]["messages"][0]["content"]
+
+
+async def test_an_error_that_only_mentions_tools_leaves_native_calls_on(talking):
+    async with talking([error(503, "the tool router is restarting"), GOOD]) as talk:
+        with pytest.raises(Trouble):
+            await talk()
+        assert (await talk()).answer
+    assert all("tools" in request for request in talk.server.requests)
 
 
 @pytest.mark.parametrize(
