@@ -61,13 +61,13 @@ def socket(
     ] = None,
 ) -> None:
     """Serve Podman's Docker-compatible API to other tools, such as the SWE-bench harness."""
-    from swestream_tui.sandbox.guests import serve_guests
+    from swestream_tui.sandbox.external import serve_external
 
     async def serve() -> int:
-        async with serve_guests() as guests:
+        async with serve_external() as podman:
             if command:
-                return await guests.run(command)
-            print(*(f"export {name}={shlex.quote(value)}" for name, value in guests.variables.items()), sep="\n")
+                return await podman.run(command)
+            print(*(f"export {name}={shlex.quote(value)}" for name, value in podman.variables.items()), sep="\n")
             print("# Serving until Ctrl-C.", flush=True)
             return await asyncio.Future[int]()
 

@@ -11,7 +11,9 @@ from swestream_tui.sandbox.service import Service, environment_for_others
 
 
 @dataclass(frozen=True)
-class Guests:
+class ExternalPodman:
+    """The environment variables through which another program, such as a test harness, reaches our Podman."""
+
     variables: dict[str, str]
 
     async def run(self, command: Sequence[str]) -> int:
@@ -28,8 +30,9 @@ class Guests:
 
 
 @asynccontextmanager
-async def serve_guests() -> AsyncIterator[Guests]:
+async def serve_external() -> AsyncIterator[ExternalPodman]:
+    """Runs a Podman service for as long as the block lasts."""
     variables = environment_for_others()
     with closing(Service(variables, idle_seconds=0)) as service:
         await service.ensure()
-        yield Guests({"DOCKER_HOST": f"unix://{service.socket}", **variables})
+        yield ExternalPodman({"DOCKER_HOST": f"unix://{service.socket}", **variables})
