@@ -6,6 +6,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -16,13 +17,15 @@ from swestream_tui.domain.change import ChangedFile, Passage, PassageKind, Role
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.found import Found
 from swestream_tui.domain.reading import Published, SourceFilters
-from swestream_tui.domain.text import digest, one_line
+from swestream_tui.domain.text import count, digest, one_line
 from swestream_tui.ecosystems.repository import Repository
-from swestream_tui.sources import diffs, records, rules
+from swestream_tui.sources import diffs, rules
 from swestream_tui.sources.git import Git, GitFailed
 from swestream_tui.sources.mirror import GIVEN_TESTS, Mirror
+from swestream_tui.sources.records import read_records
 from swestream_tui.sources.spec import NAME
 
+_UNDECODED = re.compile("[\ud800-\udfff]")
 Tests = Annotated[tuple[str, ...], BeforeValidator(lambda v: json.loads(v or "[]") if isinstance(v, str) else v or ())]
 Text = Annotated[str, BeforeValidator(lambda value: value or "")]
 
@@ -54,40 +57,67 @@ class Row(BaseModel):
 
 
 def holds_rows(path: Path) -> bool:
-    if not records.is_json(path):
-        return False
-    first = next((value for _, value in records.json_records(path) if isinstance(value, dict)), {})
-    return "instance_id" in first or "base_commit" in first
+    """Whether the file holds SWE-bench rows, as opposed to a list of repositories."""
+    values = (value for _, value in islice(read_records(path, _is_header), 100))
+    return _is_header(list(next((value for value in values if isinstance(value, dict)), {})))
 
 
 def read_rows(path: Path) -> Iterator[Row | InputError]:
-    for where, value in records.json_records(path):
+    """A bad row gives an error that names it, and the rest go on. A row that is repeated exactly counts once."""
+    seen: dict[str, tuple[str, str]] = {}
+    for where, value in read_records(path, _is_header):
         try:
-            yield (
-                InputError(f"{path}, {where}: {value}") if isinstance(value, InputError) else Row.model_validate(value)
-            )
-        except ValidationError as error:
-            problem = error.errors()[0]
-            cause = "is not valid" if problem["type"] == "string_pattern_mismatch" else f"is wrong: {problem['msg']}"
-            field = problem["loc"][0] if problem["loc"] else "the row"
-            yield InputError(f"{path}, {where}: {field} {'is missing' if problem['type'] == 'missing' else cause}.")
-
-
-def chosen_rows(path: Path, newest: int | None, filters: SourceFilters) -> Iterator[Row]:
-    """The good rows that are within the dates and among their repository's newest. Two passes, to hold no patches."""
-    dated: dict[str, dict[str, int]] = defaultdict(dict)
-    for row in read_rows(path):
-        if isinstance(row, Row) and filters.admits(row.time):
-            dated[row.repo].setdefault(row.instance_id, row.time)
-    wanted = {name for times in dated.values() for name in sorted(times, key=times.__getitem__, reverse=True)[:newest]}
-    for row in read_rows(path):
-        if isinstance(row, Row) and row.instance_id in wanted:
-            wanted.remove(row.instance_id)
+            row = _row(value)
+        except InputError as error:
+            yield InputError(f"{path}, {where}: {error}")
+            continue
+        content = digest(repr(row))
+        if row.instance_id not in seen:
+            seen[row.instance_id] = where, content
             yield row
+        elif seen[row.instance_id][1] != content:
+            yield InputError(f"{path}, {where}: the id {row.instance_id} is taken by {seen[row.instance_id][0]}.")
+
+
+def chosen_rows(path: Path, newest: int | None, filters: SourceFilters) -> Iterator[Row | InputError]:
+    """The good rows that are within the dates and among their repository's newest. Two passes, to hold no patches."""
+    times_by_repo: dict[str, dict[str, int]] = defaultdict(dict)
+    undated = 0
+    for row in read_rows(path):
+        if not isinstance(row, Row):
+            continue
+        if not row.created_at and (filters.since is not None or filters.until is not None):
+            undated += 1
+        elif filters.admits(row.time):
+            times_by_repo[row.repo][row.instance_id] = row.time
+    if undated:
+        yield InputError(f"Left out {count(undated, 'row')} of {path}: --since and --until need a created_at.")
+    wanted: set[str] = set()
+    for times in times_by_repo.values():
+        wanted.update(sorted(times, key=times.__getitem__, reverse=True)[:newest])
+    yield from (row for row in read_rows(path) if isinstance(row, Row) and row.instance_id in wanted)
+
+
+def _is_header(cells: list[str]) -> bool:
+    return "instance_id" in cells or "base_commit" in cells
+
+
+def _row(value: object) -> Row:
+    if isinstance(value, InputError):
+        raise value
+    if isinstance(value, dict) and any(isinstance(cell, str) and _UNDECODED.search(cell) for cell in value.values()):
+        raise InputError("it is not UTF-8 text. Save the file as UTF-8.")
+    try:
+        return Row.model_validate(value)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        causes = {"missing": "is missing", "string_pattern_mismatch": "is not valid"}
+        field = problem["loc"][0] if problem["loc"] else "the row"
+        raise InputError(f"{field} {causes.get(problem['type'], 'is wrong: ' + problem['msg'])}.") from None
 
 
 def commit_row(mirror: Mirror, repo: str, row: Row, base: str) -> Found:
-    """The same row always gives the same commit."""
+    """Commits the row's patches to the mirror. The same row always gives the same commit."""
     time = max(row.time, int(mirror.git.text("log", "-1", "--format=%ct", base, "--")))
     identity = {"NAME": "SWE-Stream", "EMAIL": "swestream@example.invalid", "DATE": f"@{time} +0000"}
     env = {f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in identity.items()}

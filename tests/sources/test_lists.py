@@ -1,5 +1,6 @@
 """Sources and lists of them, as people write them."""
 
+import gzip
 import json
 
 import pytest
@@ -22,6 +23,11 @@ LISTS = {
     "bullets": "- acme/calc\n* `acme/lib.js`\n",
     "one line": "acme/calc, acme/lib.js",
     "csv": 'stars,Full Name,about\n1,acme/calc,"adds,\nand/or ""subtracts"""\n2,acme/lib.js,\n,,\n',
+    "u8 a quote inside a cell": 'repo,about\nacme/calc,for 5" disks\nacme/lib.js,for 3" disks\n',
+    "u8 a quote never closed": 'about,repo\n"adds,acme/calc\n"joins, too",acme/lib.js\n',
+    "u8 a quoted heading": 'repo,about\nacme/calc,"Adds.\n\n# Usage"\nacme/lib.js,joins\n',
+    "u9 cells like hosts": "12:30,acme/calc,a.py:7\nhttps://lib.example/docs,acme/lib.js\n",
+    "u9 columns": json.dumps({"repo": ["acme/calc", "acme/lib.js"], "at": ["2024-05-01T10:00", "noon"]}),
     "semicolons": "sep=;\nREPO;Stars\nacme/calc;1,5\nacme/lib.js;2\n",
     "owner and name": "Owner,Name\nacme,calc\nacme,lib.js\n",
     "no header": "acme/calc,12,N/A\nacme/lib.js,N/A\n",
@@ -67,12 +73,21 @@ def test_a_relative_path_starts_from_the_lists_folder(read, project):
         ("acme/calc\n".encode("utf-16"), "not UTF-8 text"),
         ('[\n"acme/calc",\n]', "not JSON .*line"),
         ("[" * 100_000, "nested too deeply"),
+        (b"PAR1\x15\x04\0", "Parquet"),
+        (gzip.compress(b"acme/calc\n"), "gzip"),
+        (b"PK\x03\x04\x14\0", "workbook"),
     ],
-    ids=range(5),
+    ids=range(8),
 )
 def test_a_file_that_is_no_list_is_refused_with_the_cause(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
+
+
+def test_u10_an_endless_line_is_refused_before_it_is_read_whole(read, monkeypatch):
+    monkeypatch.setattr("swestream_tui.sources.records.LONGEST_LINE", 2**20)
+    with pytest.raises(InputError, match="line 2: it is longer than 1 MiB"):
+        read("acme/calc\n" + "x" * 2**21)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """SWE-bench rows as a source."""
 
+import csv
+import io
 import json
 
 import pytest
@@ -43,10 +45,18 @@ def jsonl(*rows):
     return "".join(json.dumps(row) + "\n" for row in rows)
 
 
+def table(row):
+    text = io.StringIO()
+    csv.writer(text).writerows([row, [json.dumps(cell) if isinstance(cell, list) else cell for cell in row.values()]])
+    return text.getvalue()
+
+
 @pytest.mark.parametrize(
     "written",
     [
         jsonl,
+        table,
+        lambda row: json.dumps({name: {"0": cell} for name, cell in row.items()}),
         lambda row: json.dumps([row], indent=1),
         lambda row: json.dumps(row, indent=1),
         lambda row: json.dumps({row["instance_id"]: row}),
@@ -111,3 +121,13 @@ async def test_the_limit_takes_each_repositorys_newest_rows(row, save, rig):
     await rig.read(save(jsonl(*rows)), limit=2)
 
     assert [each.id for each in await rig.all()] == ["day-3", "day-2"]
+
+
+async def test_u9_a_second_row_with_one_id_and_a_row_without_a_date_are_named(row, save, rig):
+    rows = jsonl(row, row | {"hints_text": "Other."}, row | {"instance_id": "undated", "created_at": None})
+
+    await rig.read(save(rows), since=0)
+
+    assert [each.id for each in await rig.all()] == ["acme__calc-7"]
+    assert rig.warnings[0].endswith("line 2: the id acme__calc-7 is taken by line 1.")
+    assert "Left out 1 row" in rig.failures[0] and "need a created_at" in rig.failures[0]
