@@ -11,10 +11,12 @@ from swestream_tui.domain.errors import InputError, Trouble
 from swestream_tui.domain.found import Found
 from swestream_tui.domain.reading import Cursor, SourceFilters, SourceRequest
 from swestream_tui.domain.text import count, one_line
+from swestream_tui.intake.judging import judge_each
 from swestream_tui.intake.origins import Origin, Origins
 from swestream_tui.settings import Settings
 from swestream_tui.sources import rows, spec
 from swestream_tui.sources.github import pulls
+from swestream_tui.sources.history import Landing
 from swestream_tui.sources.selection import Selector
 from swestream_tui.sources.walk import Walk, landings_from
 from swestream_tui.store import discussions, intake, published, requests, runs
@@ -25,7 +27,7 @@ _BATCH = 300
 
 
 class SourceReader:
-    """A `dry` one reads to the end, since no stage comes after it."""
+    """Reads one source at a time. With `dry` it never pauses for the stages to catch up, because none is running."""
 
     def __init__(
         self, db: Database, workspace: Workspace, settings: Settings, wake: Callable[[], None], dry: bool = False
@@ -99,7 +101,7 @@ class SourceReader:
         while not cursor.complete:
             wanted = newest and newest - cursor.passed
             if landings := await walk.take(min(_BATCH, 20 + 3 * wanted) if wanted else _BATCH):
-                judged = await asyncio.to_thread(selector.judge, landings)
+                judged = await self._judge(selector, origin.repo, landings)
                 batch = [found for found in judged if filters.admits(found.candidate.merged_at)]
                 passed = cursor.passed + await self._store(origin.repo, walk, batch, wanted)
                 cursor = replace(cursor, after=landings[-1].on_branch[-1].sha, passed=passed, undone=selector.undone)
@@ -110,6 +112,17 @@ class SourceReader:
             if lazy and await requests.waiting(self._db, origin.repo) >= self._settings.source.backlog:
                 break
         return cursor
+
+    async def _judge(self, selector: Selector, repo: str, landings: list[Landing]) -> list[Found]:
+        """Applies the selection rules. A change that cannot be read is named and left for a later reading."""
+        judged, unreadable = await asyncio.to_thread(judge_each, selector, landings)
+        for commit, cause in unreadable.items():
+            await self._origins.say(one_line(f"Left out {commit[:10]} of {repo}: {cause}", 600))
+        return judged
+
+    async def _record_error(self, message: str) -> None:
+        async with self._db.transaction() as tx:
+            await runs.record(tx, "error", message)
 
     async def _store(self, repo: str, walk: Walk, batch: list[Found], wanted: int | None) -> int:
         """Returns how many passed. Only the store knows the duplicates, so it may take several rounds to get enough."""
@@ -122,6 +135,7 @@ class SourceReader:
                 commits = [found.candidate.merge_commit for found in part]
                 part = await walk.discuss(part, await discussions.discussed(self._db, repo, commits))
             async with self._db.transaction() as tx:
+                part = await intake.without_forked(tx, repo, part)
                 passed, new = await intake.add(tx, repo, part, wanted and wanted - total)
             total += passed
             self._count(repo, new)
@@ -141,7 +155,9 @@ class SourceReader:
         if not (taken := await walk.take(20 if merge else 1)):
             raise InputError(f"No commit on the default branch of {origin.repo} names pull request #{number}.")
         selector = Selector(origin.mirror, origin.repo, self._settings, thorough=True, undone={})
-        [found] = await asyncio.to_thread(selector.judge, [replace(taken[0], number=number)])
+        if not (judged := await self._judge(selector, origin.repo, [replace(taken[0], number=number)])):
+            raise InputError(f"{origin.repo}#{number} cannot be read.")
+        [found] = judged
         await self._store(origin.repo, walk, [found], None)
         return f"{origin.repo}#{number}: {found.candidate.reason or 'it passed the selection rules'}"
 
@@ -149,6 +165,9 @@ class SourceReader:
         origins: dict[str, Origin | None] = {}
         chosen = rows.chosen_rows(path, request.newest, request.filters)
         while row := await asyncio.to_thread(next, chosen, None):
+            if isinstance(row, InputError):
+                await self._record_error(self._failed(str(row)))
+                continue
             try:
                 if row.repo not in origins:
                     origins[row.repo] = None  # If it cannot be fetched, that is said once and its rows are passed over.
@@ -158,8 +177,7 @@ class SourceReader:
                     await self._store_row(origin, row)
             except (InputError, Trouble) as error:
                 lost = row.instance_id if origins[row.repo] else f"the rows of {row.repo}"
-                async with self._db.transaction() as tx:
-                    await runs.record(tx, "error", self._failed(f"Left out {lost}: {error}"))
+                await self._record_error(self._failed(f"Left out {lost}: {error}"))
         return f"{path}: {count(self._new, 'new row')}"
 
     async def _store_row(self, origin: Origin, row: rows.Row) -> None:

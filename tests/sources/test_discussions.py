@@ -36,7 +36,7 @@ async def test_merge_squash_and_rebase_give_the_same_change(hosted, project, rig
 async def test_a_rebased_series_stays_whole_across_batches_and_when_read_again_without_github(
     hosted, project, rig, monkeypatch
 ):
-    monkeypatch.setattr("swestream_tui.engine.intake_reader._BATCH", 2)
+    monkeypatch.setattr("swestream_tui.intake.reader._BATCH", 2)
     hosted.land("Add a", *(fix("a", value) for value in range(5)), style="rebase")
     hosted.land("Add b", fix("b"), style="rebase")
     first = await rig.read("acme/calc")

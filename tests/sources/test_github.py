@@ -8,10 +8,18 @@ import pytest
 
 from swestream_tui.domain.errors import Fatal
 from swestream_tui.settings.sources import GitHubSettings
-from tests.sources.rig import fix, until
+from tests.sources.rig import START, fix, until
 from tests.support.bulk import land_many
 from tests.support.github import TOKEN, refusal, secondary_limit
+from tests.support.history import History
 from tests.support.model import Raw
+
+
+def host_another(github, tmp_path):
+    """A second repository with a change of the same title, and no commit in common."""
+    other = History(tmp_path / "other", start="2023-01-01")
+    other.commit("Start", START)
+    github.host("acme/twin", other).land("Add a", fix("a"))
 
 
 def at_query(github, number, reply):
@@ -49,7 +57,7 @@ async def test_a_rate_limit_is_waited_out(github, hosted, rig, limit):
 async def test_a_limit_in_mid_listing_shows_holds_up_no_clone_and_a_restart_resumes(
     github, hosted, rig, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr("swestream_tui.engine.intake_reader._BATCH", 5)
+    monkeypatch.setattr("swestream_tui.intake.reader._BATCH", 5)
     land_many(hosted.history, 12, hosted)
     hosted.history.git("clone", "-q", ".", str(tmp_path / "clone"))
     at_query(github, 4, secondary_limit(3600))
@@ -147,9 +155,9 @@ async def test_the_token_may_come_from_gh(github, hosted, rig, monkeypatch, tmp_
 
 
 @pytest.mark.parametrize("lack", ["token", "api"])
-async def test_with_no_token_or_no_api_it_says_so_once_and_goes_on(github, hosted, project, rig, monkeypatch, lack):
+async def test_with_no_token_or_no_api_it_says_so_once_and_goes_on(github, hosted, tmp_path, rig, monkeypatch, lack):
     hosted.land("Add a", fix("a"))
-    github.host("acme/twin", project)
+    host_another(github, tmp_path)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         if lack == "token":
@@ -176,9 +184,9 @@ async def test_text_that_the_token_may_not_read_is_reported(hosted, rig):
     assert len(await rig.said("withholds some text from this token: Resource not accessible")) == 1
 
 
-async def test_an_outage_of_the_api_or_of_git_is_waited_out(github, hosted, project, rig):
+async def test_an_outage_of_the_api_or_of_git_is_waited_out(github, hosted, tmp_path, rig):
     hosted.land("Add a", fix("a"))
-    github.host("acme/twin", project)
+    host_another(github, tmp_path)
 
     def break_down(query):
         if '"twin"' in query and "nameWithOwner }" in query and github.fetches == ["acme/calc"]:
@@ -224,7 +232,7 @@ async def test_without_the_api_a_pull_request_is_found_by_its_number_in_the_hist
 async def test_repositories_are_fetched_and_listed_only_as_their_work_is_needed(
     github, hosted, project, rig, db, monkeypatch
 ):
-    monkeypatch.setattr("swestream_tui.engine.intake_reader._BATCH", 5)
+    monkeypatch.setattr("swestream_tui.intake.reader._BATCH", 5)
     land_many(project, 12, hosted)
     github.host("acme/twin", project)
     rig.flags = ["source.open_repos=1", "source.backlog=4"]
