@@ -100,8 +100,8 @@ async def stand_in_engine(workspace):
 
     async def work(step):
         for part in range(4):
-            step.activity.say(f"part {part} of {step.candidate.stage}")
-            step.activity.log("a line of output\n" * 25)
+            step.bench.activity.say(f"part {part} of {step.candidate.stage}")
+            step.bench.activity.log("a line of output\n" * 25)
             await asyncio.sleep(0.25)
         return Advance(parts)
 

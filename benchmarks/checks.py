@@ -20,14 +20,16 @@ import psutil
 from corpus import print_table
 
 from swestream_tui.activity import Activity
+from swestream_tui.catalogue.images import workbench_of
 from swestream_tui.checks import run_checks
+from swestream_tui.checks.reading import parse_change, read_evidence
 from swestream_tui.domain.candidate import State
+from swestream_tui.experiments.confirmation import confirm_lists
 from swestream_tui.experiments.layer_index import lower_indexes
+from swestream_tui.services import open_services
 from swestream_tui.settings import load_settings
-from swestream_tui.stages import tasks
-from swestream_tui.stages.services import open_services
 from swestream_tui.statements.compose import compose
-from swestream_tui.store import candidates
+from swestream_tui.store import candidates, records, results
 from swestream_tui.store.database import open_database
 from swestream_tui.workspace import Workspace
 
@@ -56,24 +58,25 @@ class Meter:
         return result
 
 
-async def check(step, task):
-    fresh = replace(step, dossier=replace(step.dossier, evidence=None))
-    await run_checks(fresh, replace(task, statement=await compose(fresh)))
+async def check(bench, task, before, settings):
+    statement = compose(task, read_evidence(parse_change(bench.mirror, task), task, before))
+    await run_checks(bench, replace(task, statement=statement, evidence=None), before, settings)
 
 
 async def measure(workspace, every):
     costs = defaultdict(Counter)
     settings = load_settings(workspace.settings_file)
     async with open_database(workspace.database) as db, open_services(workspace, settings, db) as services:
-        meter = Meter(services.sandbox)
+        meter = Meter(services.runtime.sandbox)
         names = [each.id async for each in candidates.every(db, [State.ACCEPTED, State.HELD]) if each.validated]
         for name in names[::every]:
-            step, task = await tasks.load(services, name, Activity())
-            grader = await tasks.grader_for(step)
-            lineage = await services.images.lineage(grader.image)
-            cost = Counter(tasks=1, indexes=await meter.measure(lower_indexes(step, lineage)))
-            cost["checks"] = await meter.measure(check(step, task))
-            cost["pairs"] = task.validation.pairs * await meter.measure(tasks.misbehaviour(grader, task))
+            task = await records.task(db, name)
+            bench = workbench_of(services, task, Activity())
+            before = await results.load_run(db, task.validation.last.before)
+            lineage = await services.runtime.images.lineage(await bench.image(task.environment))
+            cost = Counter(tasks=1, indexes=await meter.measure(lower_indexes(bench, lineage)))
+            cost["checks"] = await meter.measure(check(bench, task, before, settings))
+            cost["pairs"] = task.validation.pairs * await meter.measure(confirm_lists(bench, task))
             costs[task.candidate.repo].update(cost)
     return {**costs, "All": sum(costs.values(), Counter())}
 

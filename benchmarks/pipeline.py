@@ -28,8 +28,8 @@ from swestream_tui.domain.reading import SourceFilters
 from swestream_tui.domain.text import size
 from swestream_tui.engine import disk, run_engine
 from swestream_tui.sandbox.images import BuildFailed, Images
+from swestream_tui.services import open_services
 from swestream_tui.settings import load_settings
-from swestream_tui.stages.services import open_services
 from swestream_tui.store import candidates, requests, resources
 from swestream_tui.store.database import open_database
 from swestream_tui.workspace import Workspace

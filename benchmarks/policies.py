@@ -23,14 +23,14 @@ from swestream_tui.domain.errors import OutOfMemory
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.verdict import Advance, Reason, Reject
 from swestream_tui.engine.admission import Admission, default_slots, most_waiting
-from swestream_tui.engine.flight import Plant
 from swestream_tui.engine.host import cores
 from swestream_tui.engine.pipeline import Pipeline
 from swestream_tui.engine.profiles import Profiles
 from swestream_tui.engine.scheduler import Scheduler
+from swestream_tui.engine.stage_job import StageContext
 from swestream_tui.sandbox.protocol import Command
+from swestream_tui.services import open_services
 from swestream_tui.settings import load_settings
-from swestream_tui.stages.services import open_services
 from swestream_tui.store import candidates
 from swestream_tui.store.database import open_database
 from swestream_tui.workspace import Workspace
@@ -61,11 +61,11 @@ POLICIES = {"Batch": (Batch, MEMORY), "Fixed limits": (Pipeline, MEMORY), "Elast
 @asynccontextmanager
 async def real(workspace, settings):
     async with open_database(workspace.database) as db, open_services(workspace, settings, db) as services:
-        image = await services.images.base(Limits(1, 2**31, 2**32), Activity())
+        image = await services.runtime.images.base(Limits(1, 2**31, 2**32), Activity())
 
         async def compute(need, limits, activity):
             script = BURN.format(memory=HUNGER if need.hungry else 2**20, seconds=need.cpu)
-            await services.sandbox.run(image, Command(script, 600), limits, activity)
+            await services.runtime.sandbox.run(image, Command(script, 600), limits, activity)
 
         yield db, compute
 
@@ -106,9 +106,9 @@ async def run(policy, workspace, simulate):
 
         await add_candidates(db, repos, each)
         slots, started = default_slots(cpus), db.clock()
-        plant = Plant(db, settings, Profiles(settings.sandbox, cpus, 2**40), work)
+        context = StageContext(db, settings, Profiles(settings.sandbox, cpus, 2**40), work)
         admission = Admission(settings.engine, slots, db.clock)
-        await Scheduler(db, [lane(plant)], admission, most_waiting(slots, settings)).run(lambda: True)
+        await Scheduler(db, [lane(context)], admission, most_waiting(slots, settings)).run(lambda: True)
         seconds = db.clock() - started
         accepted = await db.rows("SELECT updated_at - ? FROM candidates WHERE state = 'accepted' ORDER BY 1", [started])
         lost = await db.value("SELECT count(*) FROM candidates WHERE code = ?", [Reason.OUT_OF_MEMORY])

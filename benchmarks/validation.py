@@ -25,6 +25,7 @@ from corpus import cpu_seconds, print_table, query, swestream
 from swestream_tui import stages
 from swestream_tui.activity import Activity
 from swestream_tui.domain.candidate import StageName
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.verdict import Hold
 from swestream_tui.engine import run_engine
@@ -49,7 +50,7 @@ async def tried(workspace):
 
 async def validate_only(workspace):
     async def stop(step):
-        return Hold(step.dossier, "measured", "")
+        return Hold(step.dossier, Reason.AWAITS_PERSON, "")
 
     stages.STAGES[StageName.DESCRIBE] = stages.STAGES[StageName.REVIEW] = stop
     async with open_database(workspace.database) as db:

@@ -3,7 +3,6 @@ import os
 import pytest
 from hypothesis import settings as property_settings
 
-import swestream_tui.stages  # noqa: F401 - first, while the layers below it still import it
 from swestream_tui.settings import load_settings
 from swestream_tui.store.database import open_database
 from swestream_tui.workspace import Workspace

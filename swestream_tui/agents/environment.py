@@ -1,5 +1,6 @@
 """The environment agent. Nothing that it does in its shell is kept: its answer is built from scratch and tried."""
 
+import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
@@ -7,21 +8,24 @@ from typing import Annotated, Any
 from pydantic import Field, StringConstraints
 
 from swestream_tui import shipped
-from swestream_tui.agents import GaveUp, alone, consult, may_consult, model_of, outline
+from swestream_tui.agents.excerpts import file_tree
 from swestream_tui.agents.proposal import Proposal, show_helpers
-from swestream_tui.domain.change import Role
+from swestream_tui.agents.runner import AgentRunner, GaveUp
+from swestream_tui.domain.change import Change, Role
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.recipe import RULES, Environment, Layer, Recipe, TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
+from swestream_tui.domain.task import Suite
 from swestream_tui.domain.text import digest, tail
 from swestream_tui.ecosystems.protocol import Unsupported
-from swestream_tui.experiments import trials
-from swestream_tui.experiments.builds import build
+from swestream_tui.experiments.builds import build_environment
+from swestream_tui.experiments.diagnosis import environment_fault
+from swestream_tui.experiments.suites import choose_suite, plan_for
+from swestream_tui.experiments.trials import SuiteRunner
+from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.grading import NotApplied
 from swestream_tui.sandbox.images import BuildFailed
 from swestream_tui.settings.model import AgentRole
-from swestream_tui.stages import pairs, tasks
-from swestream_tui.stages.step import Step
 from swestream_tui.store import lessons
 
 _Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
@@ -39,67 +43,109 @@ class Repair(Proposal):
 
 
 @dataclass(frozen=True)
-class Setback:
+class Failure:
+    """What went wrong with the rules' environment."""
+
     recipe: Recipe | None
     message: str
     log: str
     tried: tuple[str, ...]
+    """The names of the recipes that are used up."""
     built: Environment | None = None
-    """Where the recipe did build, and what came after went wrong."""
+    """The environment, if the recipe did build and what came after went wrong."""
 
 
 class _Unproved(Exception):
-    """The message is for the agent."""
+    """A recipe does not work. The message is for the agent."""
 
 
-async def repair(step: Step, setback: Setback) -> Environment:
-    feedback = step.dossier.feedback
-    async with alone(step, "the repair of a neighbour's environment"):
-        known = await lessons.nearest_repair(step.services.db, step.candidate)
-        if known and known.name not in setback.tried and not (feedback and feedback.author != RULES):
-            with suppress(_Unproved):
-                return await _prove(step, known, setback.tried)
-        environment = await _ask(step, setback)
-        if not (feedback and feedback.author != RULES):  # A note or a finding is about this candidate alone.
-            await lessons.save_repair(step.services.db, step.candidate, environment.recipe)
-    return environment
+@dataclass(frozen=True)
+class EnvironmentAgent:
+    agents: AgentRunner
+    bench: Workbench
+    change: Change
+    suite: Suite | None
+    """The tests that were chosen earlier, if any were."""
 
+    async def repair(self, failure: Failure) -> Environment:
+        """An environment in which the change's tests pass after its fix. Raises `GaveUp` if the agent finds none."""
+        db, candidate, feedback = self.agents.db, self.agents.candidate, self.agents.feedback
+        # A person's note or a model's finding is about this candidate alone. Any other repair may serve its neighbours.
+        shared = feedback is None or feedback.author == RULES
+        async with self.agents.alone("the repair of a neighbour's environment"):
+            known = await lessons.nearest_repair(db, candidate)
+            if shared and known and known.name not in failure.tried:
+                with suppress(_Unproved):
+                    return await self._prove(known, failure.tried)
+            environment = await self._ask(failure)
+            if shared:
+                await lessons.save_repair(db, candidate, environment.recipe)
+        return environment
 
-async def _ask(step: Step, setback: Setback) -> Environment:
-    await may_consult(step, AgentRole.ENVIRONMENT)
-    image, toolchain = await _workbench(step, setback)
-    proved: list[Environment] = []
+    async def _ask(self, failure: Failure) -> Environment:
+        await self.agents.require(AgentRole.ENVIRONMENT)
+        bench, model = self.bench, self.agents.model(AgentRole.ENVIRONMENT)
+        image, toolchain = await self._starting_image(failure)
+        proved: list[Environment] = []
 
-    async def check(answer: Repair) -> str:
+        async def check(answer: Repair) -> str:
+            try:
+                if answer.possible:
+                    proved.append(await self._prove(_recipe(answer, failure.recipe, toolchain, model), failure.tried))
+            except _Unproved as error:
+                return str(error)
+            return ""
+
+        subject = bench.in_repo(self.change)
+        plan = await asyncio.to_thread(self._plan, subject, failure.recipe)
+        values = await asyncio.to_thread(_values, subject, failure, plan) | {"toolchain": toolchain}
+        async with bench.runtime.sandbox.open(image, bench.limits, bench.activity, network=True) as session:
+            await show_helpers(session, plan.helpers | {path.rpartition("/")[2]: shipped.read(path) for path in _TOOLS})
+            answer, _ = await self.agents.ask(AgentRole.ENVIRONMENT, values, Repair, check, session)
+        if not answer.possible:
+            raise GaveUp(f"the environment agent found no way: {answer.reason}")
+        return proved[-1]
+
+    async def _starting_image(self, failure: Failure) -> tuple[str, tuple[str, ...]]:
+        """The most that builds (the whole recipe, its toolchain or the bare repository), and that image's toolchain."""
+        toolchain = failure.recipe.toolchain if failure.recipe else ()
+        if failure.built:
+            return await self.bench.image(failure.built), toolchain
+        bare = Recipe("workbench", toolchain, (), Layer("workbench", ""))
+        with suppress(BuildFailed):
+            return await self.bench.build(bare), toolchain
+        return await self.bench.build(replace(bare, toolchain=())), ()
+
+    async def _prove(self, recipe: Recipe, tried: tuple[str, ...]) -> Environment:
+        """Builds a recipe from scratch, and runs the tests after the fix in it."""
+        bench, change = self.bench, self.change
         try:
-            if answer.possible:
-                proved.append(await _prove(step, _recipe(step, answer, setback.recipe, toolchain), setback.tried))
-        except _Unproved as failure:
-            return str(failure)
-        return ""
+            environment = await build_environment(bench, change, recipe, (*tried, recipe.name))
+        except BuildFailed as failure:
+            raise _Unproved(f"The build failed: {failure}\n{tail(failure.log)}") from None
+        try:
+            suite = await choose_suite(bench, change, recipe, self.suite)
+            bench.activity.say("running the tests in the new image")
+            after = await SuiteRunner(bench, change, environment, suite).after()
+        except Unsupported as error:
+            if not change.paths(Role.TEST):
+                return environment  # There is nothing to run until the test agent has been.
+            raise _Unproved(f"No test command could be derived ({error}). Give test_command and reader.") from None
+        except NotApplied as error:
+            raise _Unproved(f"The change cannot be applied in the image: {error}") from None
+        if fault := environment_fault(suite.plan, after):
+            raise _Unproved(f"It builds, but {fault}\n{after.output}")
+        return environment
 
-    plan = await step.study(lambda subject: _plan(step, subject, setback.recipe))
-    values = await step.study(lambda subject: _values(subject, setback, plan)) | {"toolchain": toolchain}
-    async with step.services.sandbox.open(image, step.limits, step.activity, network=True) as session:
-        await show_helpers(session, plan.helpers | {path.rpartition("/")[2]: shipped.read(path) for path in _TOOLS})
-        answer, _ = await consult(step, AgentRole.ENVIRONMENT, values, Repair, check, session)
-    if not answer.possible:
-        raise GaveUp(f"the environment agent found no way: {answer.reason}")
-    return proved[-1]
-
-
-async def _workbench(step: Step, setback: Setback) -> tuple[str, tuple[str, ...]]:
-    """The most that is known to build: the whole recipe, its toolchain, or the bare repository."""
-    toolchain = setback.recipe.toolchain if setback.recipe else ()
-    if setback.built:
-        return await tasks.ensure_image(step), toolchain
-    bare = Recipe("workbench", toolchain, (), Layer("workbench", ""))
-    with suppress(BuildFailed):
-        return await tasks.build_image(step, bare), toolchain
-    return await tasks.build_image(step, replace(bare, toolchain=())), ()
+    def _plan(self, subject: ChangeInRepo, recipe: Recipe | None) -> TestPlan:
+        try:
+            return plan_for(self.bench.ecosystem, subject, recipe.runner if recipe else None)
+        except Unsupported:
+            return TestPlan("", {}, files=tuple(subject.change.paths(Role.TEST)))
 
 
-def _recipe(step: Step, answer: Repair, failed: Recipe | None, toolchain: tuple[str, ...]) -> Recipe:
+def _recipe(answer: Repair, failed: Recipe | None, toolchain: tuple[str, ...], model: str) -> Recipe:
+    """The recipe that the agent's answer describes."""
     start = Recipe("", (), (), Layer("install", ""), failed.versions if failed else "")
     if answer.extend and failed:
         start = failed
@@ -111,54 +157,24 @@ def _recipe(step: Step, answer: Repair, failed: Recipe | None, toolchain: tuple[
         toolchain=tuple(answer.toolchain) or toolchain,
         layers=(*start.layers, added) if added.script.strip() or added.env else start.layers,
         install=replace(start.install, script=install),
-        author=model_of(step, AgentRole.ENVIRONMENT),
+        author=model,
         runner=answer.runner(failed.runner if failed else None),
     )
 
 
-async def _prove(step: Step, recipe: Recipe, tried: tuple[str, ...]) -> Environment:
-    change = step.dossier.change
-    assert change
-    try:
-        environment = await build(step, recipe, (*tried, recipe.name))
-    except BuildFailed as failure:
-        raise _Unproved(f"The build failed: {failure}\n{tail(failure.log)}") from None
-    step = replace(step, dossier=replace(step.dossier, environment=environment))
-    try:
-        suite = await trials.suite_for(step, recipe)
-        step.activity.say("running the tests in the new image")
-        after = await (await tasks.grader_for(step)).run(pairs.exam_of(step, suite), change.fix)
-    except Unsupported as error:
-        if not change.paths(Role.TEST):
-            return environment  # There is nothing to run until the test agent has been.
-        raise _Unproved(f"No test command could be derived ({error}). Give test_command and reader.") from None
-    except NotApplied as error:
-        raise _Unproved(f"The change cannot be applied in the image: {error}") from None
-    if fault := trials.fault(suite.plan, after):
-        raise _Unproved(f"It builds, but {fault}\n{after.output}")
-    return environment
-
-
-def _plan(step: Step, subject: ChangeInRepo, recipe: Recipe | None) -> TestPlan:
-    try:
-        return trials.plan_for(step.ecosystem, subject, recipe.runner if recipe else None)
-    except Unsupported:
-        return TestPlan("", {}, files=tuple(subject.change.paths(Role.TEST)))
-
-
-def _values(subject: ChangeInRepo, setback: Setback, plan: TestPlan) -> dict[str, Any]:
-    recipe, change = setback.recipe, subject.change
+def _values(subject: ChangeInRepo, failure: Failure, plan: TestPlan) -> dict[str, Any]:
+    recipe, change = failure.recipe, subject.change
     manifests = (file.text for file in files_of(change.fix) if file.path in change.paths(Role.MANIFEST))
     return {
         "language": subject.language,
         "date": subject.date.date().isoformat(),
-        "failure": tail(setback.log, 100) or setback.message,
+        "failure": tail(failure.log, 100) or failure.message,
         "recipe": _shown(recipe) if recipe else "",
-        "built": bool(setback.built),
+        "built": bool(failure.built),
         "command": plan.command,
         "test_files": "\n".join(plan.files),
         "manifests": "".join(text for text in manifests if len(text) <= _MOST_MANIFEST),
-        "files": outline(subject.base.paths),
+        "files": file_tree(subject.base.paths),
     }
 
 

@@ -7,22 +7,24 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from swestream_tui.agents import Said, alone, complaint, consult, model_of, outline
-from swestream_tui.agents.excerpts import passages, readable
+from swestream_tui.agents.excerpts import file_tree, passages, readable
+from swestream_tui.agents.runner import AgentRunner, ShortText
+from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.change import Change, ChangedFile, Role
 from swestream_tui.domain.patch import files_of
+from swestream_tui.domain.task import Dossier
 from swestream_tui.domain.verdict import Advance, Reason, Reject
 from swestream_tui.ecosystems.roles import language_of
 from swestream_tui.llm.prompts import load_prompt
 from swestream_tui.settings.model import AgentRole
-from swestream_tui.stages.step import Step
+from swestream_tui.sources.mirror import Mirror
 from swestream_tui.store import lessons
 
 _README = 6000
 
 
 class Suitability(BaseModel):
-    reason: Said = Field(description="One or two sentences.")
+    reason: ShortText = Field(description="One or two sentences.")
     suitable: bool
 
 
@@ -35,45 +37,46 @@ class Judgement(Suitability):
     move_to_fix: list[str] = Field([], description="Paths among the tests with a hunk of product code.")
 
 
-async def judge(step: Step, change: Change) -> Advance | Reject:
-    suitable, reason = await _judge_repository(step)
+async def judge(agents: AgentRunner, mirror: Mirror, dossier: Dossier, change: Change) -> Advance | Reject:
+    """Judges the repository, once for all its candidates, and then the change."""
+    suitable, reason = await _judge_repository(agents, mirror)
     if not suitable:
-        return Reject(step.dossier, Reason.UNSUITABLE, f"the repository is unsuitable: {reason}")
+        return Reject(dossier, Reason.UNSUITABLE, f"the repository is unsuitable: {reason}")
 
     async def check(answer: Judgement) -> str:
         return _objection(change, answer) if answer.suitable else ""
 
     values = {
-        "title": step.candidate.title,
+        "title": agents.candidate.title,
         "passages": passages(change),
         "fix": readable(change.fix),
         "tests": readable(change.test_patch),
-        "feedback": complaint(step),
+        "feedback": agents.complaint,
     }
-    answer, _ = await consult(step, AgentRole.JUDGE, values, Judgement, check)
-    labels = {"category": answer.category, "difficulty": answer.difficulty, "judge": model_of(step, AgentRole.JUDGE)}
-    dossier = replace(step.dossier, change=change, labels=step.dossier.labels | labels)
+    answer, _ = await agents.ask(AgentRole.JUDGE, values, Judgement, check)
+    labels = {"category": answer.category, "difficulty": answer.difficulty, "judge": agents.model(AgentRole.JUDGE)}
+    dossier = replace(dossier, change=change, labels=dossier.labels | labels)
     if not answer.suitable:
         return Reject(dossier, Reason.UNSUITABLE, answer.reason)
     return Advance(replace(dossier, change=_moved(change, answer)), answer.reason)
 
 
-async def _judge_repository(step: Step) -> tuple[bool, str]:
-    db, repo = step.services.db, step.candidate.repo
-    model = f"{model_of(step, AgentRole.JUDGE)} {load_prompt('repository', step.services.workspace.path).hash}"
-    async with alone(step, "the verdict on its repository"):
+async def _judge_repository(agents: AgentRunner, mirror: Mirror) -> tuple[bool, str]:
+    db, repo = agents.db, agents.candidate.repo
+    model = f"{agents.model(AgentRole.JUDGE)} {load_prompt('repository', agents.prompt_folder).hash}"
+    async with agents.alone("the verdict on its repository"):
         if known := await lessons.repo_verdict(db, repo, model):
             return known
-        values = await asyncio.to_thread(_about_repository, step)
-        answer, _ = await consult(step, AgentRole.JUDGE, values, Suitability, prompt_name="repository")
+        values = await asyncio.to_thread(_about_repository, mirror, agents.candidate)
+        answer, _ = await agents.ask(AgentRole.JUDGE, values, Suitability, prompt_name="repository")
         await lessons.save_repo_verdict(db, repo, model, answer.suitable, answer.reason)
     return answer.suitable, answer.reason
 
 
-def _about_repository(step: Step) -> dict[str, str]:
-    tree = step.services.mirror(step.candidate.repo).snapshot(step.candidate.merge_commit)
+def _about_repository(mirror: Mirror, candidate: Candidate) -> dict[str, str]:
+    tree = mirror.snapshot(candidate.merge_commit)
     readme = next((path for path in tree.paths if path.lower().startswith("readme")), "")
-    return {"repo": step.candidate.repo, "readme": tree.read(readme)[:_README], "files": outline(tree.paths)}
+    return {"repo": candidate.repo, "readme": tree.read(readme)[:_README], "files": file_tree(tree.paths)}
 
 
 def _objection(change: Change, answer: Judgement) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from pydantic import BaseModel, Field
 
-from swestream_tui.agents import Said
+from swestream_tui.agents.runner import ShortText
 from swestream_tui.domain.recipe import Runner
 from swestream_tui.sandbox.protocol import Command, Session
 
 
 class Proposal(BaseModel):
-    reason: Said = Field(description="What was wrong and what you changed, in a sentence or two.")
+    reason: ShortText = Field(description="What was wrong and what you changed, in a sentence or two.")
     possible: bool = True
     test_command: str = Field("", description="Leave it out to keep the command shown.")
     reader: str = Field("", description="Only with a test_command whose reports differ.")

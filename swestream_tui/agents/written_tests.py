@@ -11,7 +11,7 @@ from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.roles import language_of, role_of
 from swestream_tui.sandbox.protocol import Command, Session
-from swestream_tui.stages.step import Step
+from swestream_tui.sources.mirror import Mirror
 
 _MOST_BYTES = 50_000
 _FEWEST_TESTS, _MOST_TESTS = 2, 10
@@ -64,9 +64,8 @@ def refuse_miscounted(tests: Collection[str]) -> None:
         raise Unfit(f"the new file needs {_FEWEST_TESTS} to {_MOST_TESTS} test functions, and has {len(tests)}")
 
 
-def add(step: Step, subject: ChangeInRepo, path: str, text: str) -> tuple[ChangeInRepo, str]:
+def add(mirror: Mirror, merge: str, subject: ChangeInRepo, path: str, text: str) -> tuple[ChangeInRepo, str]:
     """The change as if it had come with this file, and the patch that adds it."""
-    mirror, merge = step.services.mirror(step.candidate.repo), step.candidate.merge_commit
     with tempfile.TemporaryDirectory() as folder:
         git = replace(mirror.git, env={**mirror.git.env, "GIT_INDEX_FILE": f"{folder}/index"})
         git.run("read-tree", merge)

@@ -1,59 +1,67 @@
-"""The mechanical checks: leaks, fairness, sufficiency and strength. docs/trust.md explains each."""
+"""The mechanical checks that every task must pass. docs/trust.md explains each.
 
+A check that is decided by reading is a module here, and one that needs a sandbox is a module in `experiments`. Either
+has a name in `Check`, a reason in `REASONS`, and a place in `run_checks` or `statement_findings`.
+"""
+
+import asyncio
 from dataclasses import replace
 
-from swestream_tui.checks import fairness, sufficiency
-from swestream_tui.checks.leaks import find_leaks
-from swestream_tui.checks.reading import read
-from swestream_tui.domain.candidate import StageName
+from swestream_tui.checks import fairness, leaks, sufficiency
+from swestream_tui.checks.reading import parse_change, read_evidence
 from swestream_tui.domain.evidence import Evidence
-from swestream_tui.domain.review import Finding
-from swestream_tui.domain.task import Dossier, Task
-from swestream_tui.domain.text import one_line
-from swestream_tui.domain.verdict import Reason
+from swestream_tui.domain.outcome import TestRun
+from swestream_tui.domain.reason import Reason
+from swestream_tui.domain.review import Check, Finding
+from swestream_tui.domain.task import Task
 from swestream_tui.experiments import audit, strength
-from swestream_tui.stages.step import Step
+from swestream_tui.experiments.confirmation import confirm_image
+from swestream_tui.experiments.workbench import Workbench
+from swestream_tui.settings import Settings
 
-_REASONS = {
-    "image_leak": Reason.LEAK,
-    "statement_leak": Reason.LEAK,
-    "fairness": Reason.UNFAIR,
-    "sufficiency": Reason.THIN_STATEMENT,
-    "strength": Reason.WEAK_TESTS,
-    "verify": Reason.NO_LONGER_HOLDS,
+REASONS = {
+    Check.IMAGE_LEAK: Reason.LEAK,
+    Check.STATEMENT_LEAK: Reason.LEAK,
+    Check.FAIRNESS: Reason.UNFAIR,
+    Check.SUFFICIENCY: Reason.THIN_STATEMENT,
+    Check.STRENGTH: Reason.WEAK_TESTS,
+    Check.VERIFY: Reason.NO_LONGER_HOLDS,
 }
+"""Why a task is held or rejected when it fails each check."""
 
 
-async def run_checks(step: Step, task: Task) -> tuple[list[Finding], Dossier]:
-    """The findings, and the dossier with what the checks measured and without the tests that they dropped."""
-    study, evidence = await read(step)
-    searched = await audit.audit(step, task, study, evidence.audit)
-    evidence = replace(evidence, audit=searched, strength=None if searched.leaks else evidence.strength)
-    measured = []
-    if not searched.leaks:
-        lists, needs = await fairness.without_private(step, task, evidence.needs)
-        validation = replace(task.validation, lists=lists)
-        task = replace(task, validation=validation, statement=replace(task.statement, basis=validation.basis))
-        evidence = replace(evidence, needs=needs, strength=await strength.measure(step, task, study, evidence.strength))
-        measured.append(strength.judge(evidence.strength, step.settings.checks.min_strength))
-    findings = [audit.judge(searched), *statement_findings(replace(task, evidence=evidence)), *measured]
-    return findings, replace(step.dossier, validation=task.validation, statement=task.statement, evidence=evidence)
+async def run_checks(bench: Workbench, task: Task, before: TestRun, settings: Settings) -> tuple[list[Finding], Task]:
+    """Returns the findings, and the task with what the checks measured and without the tests that they dropped.
+
+    `before` is the last run before the fix.
+    """
+    task = await confirm_image(bench, task)
+    parsed = await asyncio.to_thread(parse_change, bench.mirror, task)
+    evidence = await asyncio.to_thread(read_evidence, parsed, task, before, task.evidence)
+    searched = await audit.audit(bench, task, parsed, evidence.audit)
+    evidence = replace(evidence, audit=searched)
+    if searched.leaks:  # Nothing can save the task, so no more is spent on it.
+        task = replace(task, evidence=replace(evidence, strength=None))
+        return [audit.judge(searched), *statement_findings(task)], task
+
+    lists, needs = await fairness.without_private(bench, task, evidence.needs)
+    task = task.with_lists(lists)
+    half_the_stage = settings.review.timeout_minutes * 60 / 2
+    measured = await strength.measure(bench, task, parsed, settings.checks.max_hunks, half_the_stage)
+    task = replace(task, evidence=replace(evidence, needs=needs, strength=measured))
+    findings = [
+        audit.judge(searched),
+        *statement_findings(task),
+        strength.judge(measured, settings.checks.min_strength),
+    ]
+    return findings, task
 
 
 def statement_findings(task: Task) -> list[Finding]:
-    """The checks of the statement alone, against the task's evidence. Quick enough to call as a person types."""
-    evidence, text = task.evidence or Evidence(), task.statement.text
-    if leaks := find_leaks(text, evidence.secrets, task.candidate, task.change):
-        message = f"the statement holds {leaks[0].what}: {one_line(leaks[0].text, 100)}"
-    else:
-        message = "the statement holds no line, private name, hash or link of the fix, and no hidden test's name"
-    lines = tuple(dict.fromkeys(leak.line for leak in leaks))
+    """The checks of the statement alone, against the task's evidence. They are quick enough to run on each key."""
+    evidence = task.evidence or Evidence()
     return [
-        Finding("statement_leak", not leaks, message, StageName.DESCRIBE, "statement", lines),
+        leaks.judge(task, evidence.secrets),
         fairness.judge(task, evidence.needs),
-        sufficiency.judge(text, evidence.subjects, task.change),
+        sufficiency.judge(task.statement.text, evidence.subjects, task.change),
     ]
-
-
-def reason_for(finding: Finding) -> Reason:
-    return _REASONS.get(finding.check, Reason.FAILED_REVIEW)

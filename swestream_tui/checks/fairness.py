@@ -10,16 +10,16 @@ from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.evidence import Need
 from swestream_tui.domain.outcome import TestLists
 from swestream_tui.domain.patch import files_of
-from swestream_tui.domain.review import Finding
+from swestream_tui.domain.review import Check, Finding
 from swestream_tui.domain.task import Task
 from swestream_tui.domain.text import count, one_line
-from swestream_tui.stages import tasks
-from swestream_tui.stages.step import Step
+from swestream_tui.experiments.workbench import Workbench
 
 DROPPED = "it needs a private name that the fix adds"
 
 
 def gives(statement: str, need: Need) -> bool:
+    """Whether the statement tells a solver of this need."""
     if need.kind in ("value", "dependency"):
         return holds(flat(statement).lower(), need.text.lower())
     return holds(flat(statement), need.text)
@@ -32,18 +32,18 @@ def judge(task: Task, needs: Sequence[Need]) -> Finding:
     lines = tuple(n for n, row in rows if row.startswith("+") and any(holds(row, need.text) for need in lacking))
     if private:
         message = f"the tests need {_listed(private)}, which is private to the fix, and which no solver could guess"
-        return Finding("fairness", False, message, StageName.TESTS, "tests", lines)
+        return Finding(Check.FAIRNESS, False, message, StageName.TESTS, "tests", lines)
     if lacking:
         message = f"the tests need {_listed([need.text for need in lacking])}, which the statement does not give"
-        return Finding("fairness", False, message, StageName.DESCRIBE, "tests", lines)
+        return Finding(Check.FAIRNESS, False, message, StageName.DESCRIBE, "tests", lines)
     message = f"the statement gives what the tests take from the fix: {_listed([need.text for need in needs])}"
     message = message if needs else "the tests take no new name or message from the fix"
     if dropped := list(task.validation.lists.dropped.values()).count(DROPPED):
         message += f"; dropped {count(dropped, 'test')} that needed a private name"
-    return Finding("fairness", True, message)
+    return Finding(Check.FAIRNESS, True, message)
 
 
-async def without_private(step: Step, task: Task, needs: Sequence[Need]) -> tuple[TestLists, tuple[Need, ...]]:
+async def without_private(bench: Workbench, task: Task, needs: Sequence[Need]) -> tuple[TestLists, tuple[Need, ...]]:
     """Runs the fix with its private names changed. The tests that then fail are the ones that need those names.
 
     Returns the lists without these tests, and the needs that remain. Where most F2P tests would go, none does.
@@ -52,8 +52,9 @@ async def without_private(step: Step, task: Task, needs: Sequence[Need]) -> tupl
     private = [need for need in needs if not need.public and not gives(task.statement.text, need)]
     if not private or any(need.kind in ("module", "message") for need in private):
         return lists, tuple(needs)
-    step.activity.say("fairness: running the fix with its private names changed")
-    unmet = (await tasks.grade(step, task, renamed(task.change.fix, [need.text for need in private]))).unmet
+    bench.activity.say("fairness: running the fix with its private names changed")
+    solution = renamed(task.change.fix, [need.text for need in private])
+    unmet = (await bench.runtime.grade(task.spec, solution, bench.activity)).unmet
     f2p, p2p = (tuple(test for test in tests if test not in unmet) for tests in (lists.f2p, lists.p2p))
     if len(f2p) * 2 < len(lists.f2p) or not p2p:
         return lists, tuple(needs)

@@ -6,10 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from swestream_tui.analysis.study import ParsedChange, ParsedFile, places
-from swestream_tui.domain.candidate import Candidate
+from swestream_tui.domain.candidate import Candidate, StageName
 from swestream_tui.domain.change import Change
 from swestream_tui.domain.evidence import Need, Secrets
 from swestream_tui.domain.outcome import TestLists
+from swestream_tui.domain.review import Check, Finding
+from swestream_tui.domain.task import Task
+from swestream_tui.domain.text import one_line, squeezed
 
 MOST_LINES = 300
 _HASH = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{7,64}(?![0-9a-zA-Z])")
@@ -24,11 +27,17 @@ class Leak:
     text: str
 
 
-def squeezed(line: str) -> str:
-    return "".join(line.split())
+def judge(task: Task, secrets: Secrets) -> Finding:
+    if leaks := find_leaks(task.statement.text, secrets, task.candidate, task.change):
+        message = f"the statement holds {leaks[0].what}: {one_line(leaks[0].text, 100)}"
+    else:
+        message = "the statement holds no line, private name, hash or link of the fix, and no hidden test's name"
+    lines = tuple(dict.fromkeys(leak.line for leak in leaks))
+    return Finding(Check.STATEMENT_LEAK, not leaks, message, StageName.DESCRIBE, "statement", lines)
 
 
 def find_secrets(study: ParsedChange, lists: TestLists, needs: Sequence[Need]) -> Secrets:
+    """The lines and names that are new in the fix or the hidden tests, and that a solver has no need to know."""
     # What the tests or the interface say too is how the change is used, not how it is made.
     told = squeezed(
         "".join([*(line for edit in study.tests for line in edit.added.values()), *(n.line for n in needs)])
@@ -43,6 +52,7 @@ def find_secrets(study: ParsedChange, lists: TestLists, needs: Sequence[Need]) -
 
 
 def find_leaks(text: str, secrets: Secrets, candidate: Candidate, change: Change) -> list[Leak]:
+    """Each place where a text holds a secret, or the fix's commit or pull request."""
     commits = (candidate.merge_commit, *change.commits)
     own_link = re.compile(rf"/(?:pulls?|merge_requests)/{candidate.number}(?!\d)|(?<![\w&])#{candidate.number}(?!\w)")
     secret_lines = {squeezed(line).rstrip(";{:,"): line for line in secrets.lines}

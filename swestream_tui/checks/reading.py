@@ -1,6 +1,5 @@
 """The evidence that comes from reading a change, with no sandbox."""
 
-import asyncio
 from dataclasses import replace
 
 from swestream_tui.analysis.needs import find_needs
@@ -8,21 +7,25 @@ from swestream_tui.analysis.study import ParsedChange
 from swestream_tui.checks.leaks import find_secrets
 from swestream_tui.checks.sufficiency import find_subjects
 from swestream_tui.domain.evidence import Evidence
-from swestream_tui.stages.step import Step
+from swestream_tui.domain.outcome import TestRun
+from swestream_tui.domain.task import ValidatedChange
+from swestream_tui.sources.mirror import Mirror
 
 
-async def read(step: Step) -> tuple[ParsedChange, Evidence]:
-    """The dossier's evidence, with its needs, secrets and subjects as they are now."""
-    candidate, parts = step.candidate, step.dossier
+def parse_change(mirror: Mirror, validated: ValidatedChange) -> ParsedChange:
+    """Reads and parses the changed files. It blocks, like `read_evidence`."""
+    base, merge = validated.candidate.base_commit, validated.candidate.merge_commit
+    return ParsedChange(mirror, base, merge, validated.change, validated.suite.generated_patch)
 
-    def reading() -> tuple[ParsedChange, Evidence]:
-        assert parts.change and parts.environment and parts.suite and parts.validation
-        mirror, lists = step.services.mirror(candidate.repo), parts.validation.lists
-        study = ParsedChange(
-            mirror, candidate.base_commit, candidate.merge_commit, parts.change, parts.suite.generated_patch
-        )
-        needs = tuple(find_needs(study, lists, parts.validation.last.before, parts.environment.new_dependencies))
-        secrets, subjects = find_secrets(study, lists, needs), find_subjects(study, lists)
-        return study, replace(parts.evidence or Evidence(), needs=needs, secrets=secrets, subjects=subjects)
 
-    return await asyncio.to_thread(reading)
+def read_evidence(
+    parsed: ParsedChange, validated: ValidatedChange, before: TestRun, earlier: Evidence | None = None
+) -> Evidence:
+    """What a statement must give, must not give, and should be about. `before` is a run before the fix.
+
+    Whatever `earlier` holds that was measured by running is kept.
+    """
+    lists = validated.validation.lists
+    needs = tuple(find_needs(parsed, lists, before, validated.environment.new_dependencies))
+    secrets, subjects = find_secrets(parsed, lists, needs), find_subjects(parsed, lists)
+    return replace(earlier or Evidence(), needs=needs, secrets=secrets, subjects=subjects)

@@ -7,7 +7,7 @@ from swestream_tui.analysis.study import ParsedChange
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.change import Change, Role
 from swestream_tui.domain.outcome import TestLists
-from swestream_tui.domain.review import Finding
+from swestream_tui.domain.review import Check, Finding
 from swestream_tui.domain.text import count
 
 INTERFACE = "## Interface"
@@ -64,4 +64,4 @@ def judge(text: str, subjects: Iterable[str], change: Change) -> Finding:
         passed, message = False, "the statement has next to no word in common with the tests or the changed code"
     else:
         passed, message = True, f"{told}, {len(shared):,} of them also in the tests or the changed code"
-    return Finding("sufficiency", passed, message, StageName.DESCRIBE, "statement")
+    return Finding(Check.SUFFICIENCY, passed, message, StageName.DESCRIBE, "statement")

@@ -1,23 +1,14 @@
 """The command group, and the options that every command shares."""
 
-import asyncio
-import signal
-import sys
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
-from swestream_tui.domain.errors import InputError
-from swestream_tui.settings import Settings, load_settings
-from swestream_tui.store.database import Database, open_database
-from swestream_tui.workspace import Workspace
+from swestream_tui.cli.invocation import Invocation
+from swestream_tui.cli.launch import launch
 
-T = TypeVar("T")
 WorkspaceOption = Annotated[
     Path | None,
     typer.Option("--workspace", "-w", help="The folder with the run's state. Default: SWESTREAM_WORKSPACE."),
@@ -32,58 +23,6 @@ app = typer.Typer(
 )
 
 
-@dataclass(frozen=True)
-class Invocation:
-    """The workspace and settings that a command works with."""
-
-    workspace: Workspace
-    settings: Settings
-
-    @classmethod
-    def of(cls, context: typer.Context, workspace: Path | None, flags: list[str] | None = None) -> "Invocation":
-        """The options may stand before or after the command's name."""
-        outer_workspace, outer_flags = context.obj
-        chosen = Workspace.at(workspace or outer_workspace)
-        return cls(chosen, load_settings(chosen.settings_file, [*outer_flags, *(flags or ())]))
-
-    def with_database(self, work: Callable[[Database], Awaitable[T]], create: bool = False) -> T:
-        if create:
-            self.workspace.create()
-        elif not self.workspace.database.exists():
-            raise InputError(f"{self.workspace.path} holds no run yet. Start one with `swestream run SOURCE`.")
-
-        async def opened() -> T:
-            async with open_database(self.workspace.database) as db:
-                return await work(db)
-
-        return interruptible(opened())
-
-
-def interruptible(work: Awaitable[T]) -> T:
-    """Runs `work` on a new loop. A signal cancels it, so it can still remove its containers."""
-    received: list[signal.Signals] = []
-
-    async def main() -> T:
-        task = asyncio.ensure_future(work)
-
-        def stop(number: signal.Signals) -> None:
-            if not received:
-                received.append(number)
-                task.cancel()
-
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) is not signal.SIG_IGN:  # As under nohup.
-                asyncio.get_running_loop().add_signal_handler(number, stop, number)
-        return await task
-
-    try:
-        return asyncio.run(main())
-    except asyncio.CancelledError:
-        with suppress(OSError):
-            print(f"swestream: stopped by {received[0].name}. Nothing finished is lost.", file=sys.stderr)
-        sys.exit(128 + received[0])
-
-
 @app.callback(invoke_without_command=True)
 def _shared(
     context: typer.Context,
@@ -96,6 +35,4 @@ def _shared(
         raise typer.Exit
     context.obj = (workspace, flags or [])
     if context.invoked_subcommand is None:
-        from swestream_tui.cli.launch import launch
-
         launch(Invocation.of(context, None), headless=False)

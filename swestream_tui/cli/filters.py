@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from swestream_tui.export.request import TaskFilters
+from swestream_tui.catalogue.filters import TaskFilters
 
 
 def _option(metavar: str, text: str) -> Any:

@@ -7,7 +7,7 @@ import sys
 import time
 from contextlib import suppress
 
-from swestream_tui.cli.app import Invocation
+from swestream_tui.cli.invocation import Invocation
 from swestream_tui.domain.candidate import State
 from swestream_tui.domain.errors import Fatal
 from swestream_tui.domain.text import count, one_line
@@ -18,9 +18,9 @@ QUIET_SECONDS = 20
 """After this long without a line, a headless run says what it is doing."""
 
 
-def launch(place: Invocation, headless: bool) -> None:
+def launch(call: Invocation, headless: bool) -> None:
     """Without a terminal there is nothing to draw on, so the run is headless."""
-    with place.workspace.lock() as owner:
+    with call.workspace.lock() as owner:
         if not headless and sys.stdin.isatty() and sys.stdout.isatty():
             os.environ.setdefault("TEXTUAL_FPS", "240")  # Read on import. At 60, a key waits 17 ms for its frame.
             gc.disable()  # Imports make no garbage, and looking for it would delay the first paint.
@@ -31,11 +31,11 @@ def launch(place: Invocation, headless: bool) -> None:
 
             if owner:
                 _check_podman()
-            run_app(place.workspace, place.settings, owner)
+            run_app(call.workspace, call.settings, owner)
         elif owner:
-            place.with_database(lambda db: _Headless(place, db).run(), create=True)
+            call.with_database(lambda db: _Headless(call, db).run(), create=True)
         else:
-            place.with_database(_refuse, create=True)
+            call.with_database(_refuse, create=True)
 
 
 def _check_podman() -> None:
@@ -53,8 +53,8 @@ async def _refuse(db: Database) -> None:
 
 
 class _Headless:
-    def __init__(self, place: Invocation, db: Database) -> None:
-        self._place, self._db = place, db
+    def __init__(self, call: Invocation, db: Database) -> None:
+        self._call, self._db = call, db
         self._said_at = time.monotonic()
 
     async def run(self) -> None:
@@ -62,10 +62,10 @@ class _Headless:
 
         if await runs.is_paused(self._db):
             self._say("the run is paused; `swestream resume` lets it go on")
-        place = self._place
+        call = self._call
         reporting = asyncio.create_task(self._report(await runs.last_event(self._db)))
         try:
-            problems = await run_engine(place.workspace, place.settings, self._db, True, self._say)
+            problems = await run_engine(call.workspace, call.settings, self._db, True, self._say)
         finally:
             reporting.cancel()
             await asyncio.wait([reporting])

@@ -1,5 +1,7 @@
 """The repositories that well-known benchmarks draw their tasks from."""
 
+from swestream_tui.domain.snapshot import Snapshot
+
 _LISTS = {
     "swe-bench": """
         astropy/astropy django/django matplotlib/matplotlib mwaskom/seaborn pallets/flask psf/requests pydata/xarray
@@ -42,13 +44,28 @@ _LISTS = {
 BENCHMARKS = {name: tuple(repos.split()) for name, repos in _LISTS.items()}
 TEST_SETS = tuple(name for name in BENCHMARKS if name != "swe-bench-dev")
 """The ones that scores are reported on."""
+_COMMON_NAMES = """
+    bat bytes carbon cli core faker fd fmt framework json marked next prism requests teleport tracing
+"""
+"""Names that unrelated projects have too, so that the name alone does not make a repository a fork."""
 
 
-def benchmark_of(repo: str, names: tuple[str, ...] = TEST_SETS) -> str:
-    """Which of these benchmarks has the repository, or an empty string.
+def benchmark_of(repo: str, tree: Snapshot, names: tuple[str, ...] = TEST_SETS) -> str:
+    """Which of these benchmarks has the repository or the one that it was forked from, or an empty string.
 
-    The owner is ignored, so that a fork or a local clone is caught too.
+    A repository of another owner is taken for a fork if it has the same name. Where that name is a common one, its
+    files must also mention the original by `owner/name`, as a project's manifest, links and imports do.
     """
-    wanted = repo.lower().rpartition("/")[2]
-    found = (f"{each} is in {name}" for name in names for each in BENCHMARKS[name] if each.endswith(f"/{wanted}"))
-    return next(found, "")
+    name = repo.lower().rpartition("/")[2]
+    for benchmark in names:
+        for original in BENCHMARKS[benchmark]:
+            if original.endswith(f"/{name}") and (
+                original == repo.lower() or name not in _COMMON_NAMES.split() or _mentions(tree, original)
+            ):
+                return f"{original} is in {benchmark}"
+    return ""
+
+
+def _mentions(tree: Snapshot, repo: str) -> bool:
+    either_case = "".join(f"[{letter}{letter.upper()}]" for letter in repo)
+    return bool(tree.search(f"(^|[^[:alnum:]_-]){either_case}([^[:alnum:]_-]|$)"))

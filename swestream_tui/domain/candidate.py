@@ -3,8 +3,12 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from swestream_tui.domain.reason import Reason
+
 
 class StageName(StrEnum):
+    """The stages, in the order that a candidate passes them."""
+
     SELECT = "select"
     ENVIRONMENT = "environment"
     TESTS = "tests"
@@ -28,6 +32,11 @@ class State(StrEnum):
     ERROR = "error"
     ACCEPTED = "accepted"
     REJECTED = "rejected"
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the pipeline has finished with a candidate in this state."""
+        return self in (State.HELD, State.ACCEPTED, State.REJECTED)
 
 
 @dataclass(frozen=True)
@@ -53,8 +62,8 @@ class Candidate:
     stage: StageName = StageName.SELECT
     state: State = State.WAITING
     validated: bool = False
-    code: str = ""
-    """Why it is held or rejected: a `Reason`."""
+    code: Reason = Reason.NONE
+    """Why it is held or rejected."""
     reason: str = ""
     """The same for a person to read, or the error."""
     returns: dict[StageName, int] = field(default_factory=dict)
@@ -66,7 +75,10 @@ class Candidate:
     """A person wants it paused. While its state is still `running`, it is pausing."""
     attempt_id: int | None = None
     """The attempt in flight."""
+    revision: int = 0
+    """Counts the verdicts and decisions so far. A change of it tells that the candidate has moved on."""
 
     @property
     def attempt(self) -> int:
+        """Which attempt at its present stage this is, counting from 1."""
         return self.returns.get(self.stage, 0) + 1

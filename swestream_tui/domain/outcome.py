@@ -68,8 +68,27 @@ class TestRun:
 
 @dataclass(frozen=True)
 class Pair:
+    """One run before the fix and one after it."""
+
     before: TestRun
     after: TestRun
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A pair, with a run on base if one was needed to place the tests that could not load before the fix."""
+
+    pair: Pair
+    base: TestRun | None = None
+
+
+@dataclass(frozen=True)
+class RunIds:
+    """Where the store keeps the runs of a `Trial`. They can be large, so they are read only when they are needed."""
+
+    before: int
+    after: int
+    base: int | None = None
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,29 @@
 """What the checks and the reviewer found."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.recipe import RULES
 
 
+class Check(StrEnum):
+    """The mechanical checks. docs/trust.md explains each."""
+
+    IMAGE_LEAK = "image_leak"
+    STATEMENT_LEAK = "statement_leak"
+    FAIRNESS = "fairness"
+    SUFFICIENCY = "sufficiency"
+    STRENGTH = "strength"
+    VERIFY = "verify"
+
+
 @dataclass(frozen=True)
 class Finding:
+    """The result of one check."""
+
     check: str
+    """A `Check`, or the name of a question that the reviewing model answered."""
     passed: bool
     message: str
     stage: StageName | None = None
@@ -30,3 +45,8 @@ class Review:
     @property
     def failed(self) -> list[Finding]:
         return [finding for finding in self.findings if not finding.passed]
+
+    @property
+    def flagged(self) -> bool:
+        """Whether `swestream verify` found that the task no longer holds."""
+        return any(finding.check == Check.VERIFY for finding in self.failed)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from swestream_tui.domain.task import Task
+from swestream_tui.domain.spec import TaskSpec
 from swestream_tui.domain.text import digest
 
 
@@ -45,6 +45,6 @@ class Rollout:
         return self.resolved or self.state is RolloutState.UNRESOLVED
 
 
-def basis_of(task: Task) -> str:
+def basis_of(task: TaskSpec) -> str:
     """Changes when a revision makes the task another problem, as when a leak is taken out of its statement."""
-    return digest(task.statement.text, task.environment.image, task.test_patch, task.validation.basis)
+    return digest(task.statement, task.image, task.test_patch, digest(task.f2p, task.p2p))

@@ -1,19 +1,34 @@
 """The parts of a task, one from each stage."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 
 from swestream_tui.domain.candidate import Candidate, StageName
 from swestream_tui.domain.change import Change, Passage
+from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.evidence import Evidence
-from swestream_tui.domain.outcome import Pair, TestLists, TestRun
-from swestream_tui.domain.recipe import RULES, Environment, Runner, TestPlan
+from swestream_tui.domain.outcome import RunIds, TestLists
+from swestream_tui.domain.reason import Reason
+from swestream_tui.domain.recipe import PERSON, RULES, Environment, Runner, TestPlan
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.review import Review
+from swestream_tui.domain.spec import GRADER_VERSION, TaskSpec
 from swestream_tui.domain.text import digest
+
+NO_NOTE = "sent back by a person"
+"""The message of a person's feedback when they gave no note."""
+
+
+class Provenance(StrEnum):
+    ORIGINAL = "original"
+    """The statement and the tests all come from the repository's history."""
+    AUGMENTED = "augmented"
 
 
 @dataclass(frozen=True)
 class Suite:
+    """The tests that were chosen, and how they are run."""
+
     plan: TestPlan
     generated_patch: str = ""
     """Tests that an agent wrote, applied after the change's own."""
@@ -23,28 +38,33 @@ class Suite:
 
 
 @dataclass(frozen=True)
-class Trial:
-    pair: Pair
-    base: TestRun | None = None
-
-
-@dataclass(frozen=True)
 class Validation:
+    """The test lists that repeated runs agreed on, and the conditions under which they did."""
+
     lists: TestLists
     pairs: int
     """How many pairs agreed, the trial included."""
-    last: Pair
+    last: RunIds
+    """The last of those pairs."""
     limits: Limits
+    time_limit: float
+    """The seconds that a run may take when a solution is graded."""
     seconds: float = 0
     """The longest run after the fix."""
+    image_id: str = ""
+    """The digest of the image in which the lists were last found to hold."""
+    grader_version: int = GRADER_VERSION
 
     @property
     def basis(self) -> str:
+        """Names the lists, so that a statement can say which ones it was written for."""
         return digest(self.lists.f2p, self.lists.p2p)
 
 
 @dataclass(frozen=True)
 class Statement:
+    """The problem, as a solver reads it."""
+
     text: str
     origin: str
     """The kinds of passage that it came from, or `written`."""
@@ -53,8 +73,9 @@ class Statement:
     author: str = RULES
     original: bool = True
 
-
-NO_NOTE = "sent back by a person"
+    @property
+    def by_person(self) -> bool:
+        return self.author == PERSON
 
 
 @dataclass(frozen=True)
@@ -62,10 +83,20 @@ class Feedback:
     """Why a stage has the candidate again."""
 
     stage: StageName
-    code: str
+    code: Reason
     message: str
     evidence: str = ""
     author: str = RULES
+
+    @property
+    def is_specific(self) -> bool:
+        """Whether it says what is wrong. A person may send a candidate back without a note."""
+        return self.message != NO_NOTE
+
+    @property
+    def text(self) -> str:
+        """The message with its evidence, as an agent is shown it."""
+        return self.evidence if self.message in self.evidence else f"{self.message}\n{self.evidence}"
 
 
 @dataclass(frozen=True)
@@ -77,7 +108,8 @@ class Dossier:
     change: Change | None = None
     environment: Environment | None = None
     suite: Suite | None = None
-    trial: Trial | None = None
+    trial: RunIds | None = None
+    """The suite's first runs, before and after the fix."""
     validation: Validation | None = None
     statement: Statement | None = None
     review: Review | None = None
@@ -88,40 +120,81 @@ class Dossier:
     """Descriptions that decide nothing, such as a category or a difficulty."""
 
 
-MADE_BY = {
-    "change": StageName.SELECT,
-    "environment": StageName.ENVIRONMENT,
-    "suite": StageName.TESTS,
-    "trial": StageName.TESTS,
-    "validation": StageName.VALIDATE,
-    "statement": StageName.DESCRIBE,
-    "review": StageName.REVIEW,
-}
-
-
 @dataclass(frozen=True)
-class Task:
-    """A validated candidate with its statement: what is reviewed, graded and exported."""
+class ValidatedChange:
+    """A candidate whose test lists are settled, with the parts of its dossier that it is then sure to have."""
 
     candidate: Candidate
     change: Change
     environment: Environment
     suite: Suite
     validation: Validation
-    statement: Statement
-    evidence: Evidence | None = None
-
-    @classmethod
-    def of(cls, candidate: Candidate, parts: Dossier) -> "Task | None":
-        if parts.change and parts.environment and parts.suite and parts.validation and parts.statement:
-            made = (parts.change, parts.environment, parts.suite, parts.validation, parts.statement)
-            return cls(candidate, *made, parts.evidence)
-        return None
 
     @property
     def test_patch(self) -> str:
         return self.change.test_patch + self.suite.generated_patch
 
+
+@dataclass(frozen=True)
+class Task(ValidatedChange):
+    """A validated change with its statement. This is what is reviewed, and `spec` is what is graded and exported."""
+
+    statement: Statement
+    evidence: Evidence | None = None
+
+    @classmethod
+    def of(cls, candidate: Candidate, dossier: Dossier) -> "Task | None":
+        """The candidate's task, or None if a part of it is still to be made."""
+        if dossier.change and dossier.environment and dossier.suite and dossier.validation and dossier.statement:
+            made = (dossier.change, dossier.environment, dossier.suite, dossier.validation, dossier.statement)
+            return cls(candidate, *made, dossier.evidence)
+        return None
+
+    @classmethod
+    def require(cls, candidate: Candidate, dossier: Dossier) -> "Task":
+        """Like `of`, but it raises `InputError` for a candidate that is no validated task."""
+        task = cls.of(candidate, dossier)
+        if task is None or not candidate.validated:
+            raise InputError(f"{candidate.id} is not a validated task: it is {candidate.state} at {candidate.stage}.")
+        return task
+
+    def into(self, dossier: Dossier) -> Dossier:
+        """The dossier with those parts of this task that checking it can change."""
+        return replace(dossier, validation=self.validation, statement=self.statement, evidence=self.evidence)
+
+    def with_lists(self, lists: TestLists) -> "Task":
+        """The task with fewer tests listed. Its statement covers those that remain, so it need not be made again."""
+        validation = replace(self.validation, lists=lists)
+        return replace(self, validation=validation, statement=replace(self.statement, basis=validation.basis))
+
     @property
-    def provenance(self) -> str:
-        return "original" if self.statement.original and not self.suite.generated_patch else "augmented"
+    def provenance(self) -> Provenance:
+        if self.statement.original and not self.suite.generated_patch:
+            return Provenance.ORIGINAL
+        return Provenance.AUGMENTED
+
+    @property
+    def spec(self) -> TaskSpec:
+        candidate, validation = self.candidate, self.validation
+        return TaskSpec(
+            id=candidate.id,
+            repo=candidate.repo,
+            language=candidate.language,
+            licence=self.change.licence,
+            base_commit=candidate.base_commit,
+            merge_commit=candidate.merge_commit,
+            merged_at=candidate.merged_at,
+            statement=self.statement.text,
+            fix=self.change.fix,
+            test_patches=(self.change.test_patch, self.suite.generated_patch),
+            plan=self.suite.plan,
+            f2p=validation.lists.f2p,
+            p2p=validation.lists.p2p,
+            recipe=self.environment.recipe,
+            versions=self.environment.versions,
+            image=self.environment.image,
+            image_id=validation.image_id,
+            limits=validation.limits,
+            time_limit=validation.time_limit,
+            grader_version=validation.grader_version,
+        )

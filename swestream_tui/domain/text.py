@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from collections.abc import Sequence
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[@-Z\\-_])")
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -22,6 +23,11 @@ def tail(text: str, lines: int = 60, width: int = 400) -> str:
     return "\n".join(line[:width] for line in plain(text).rstrip().split("\n")[-lines:])
 
 
+def squeezed(text: str) -> str:
+    """The text without any white space."""
+    return "".join(text.split())
+
+
 def digest(*values: object) -> str:
     """A short, stable name for some JSON values."""
     return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:20]
@@ -29,6 +35,13 @@ def digest(*values: object) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def first_few(lines: Sequence[str], most: int) -> list[str]:
+    """At most so many lines, followed by one that counts the rest."""
+    if len(lines) <= most:
+        return list(lines)
+    return [*lines[:most], f"and {len(lines) - most:,} more"]
 
 
 def size(amount: float) -> str:

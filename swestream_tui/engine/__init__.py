@@ -17,7 +17,6 @@ from swestream_tui.domain.task import Dossier
 from swestream_tui.domain.text import count
 from swestream_tui.domain.verdict import Verdict
 from swestream_tui.engine.admission import Admission, default_slots, most_waiting
-from swestream_tui.engine.flight import Plant
 from swestream_tui.engine.host import Host, cores
 from swestream_tui.engine.jobs import Lane
 from swestream_tui.engine.monitor import Monitor
@@ -25,11 +24,12 @@ from swestream_tui.engine.pipeline import Pipeline
 from swestream_tui.engine.profiles import Profiles
 from swestream_tui.engine.rollouts import Rollouts
 from swestream_tui.engine.scheduler import Scheduler
+from swestream_tui.engine.stage_job import StageContext
 from swestream_tui.intake import Intake
+from swestream_tui.services import Services, open_services
 from swestream_tui.settings import Settings
-from swestream_tui.stages.services import Services, open_services
 from swestream_tui.stages.step import Step
-from swestream_tui.store import runs
+from swestream_tui.store import revival, runs
 from swestream_tui.store.database import Database
 from swestream_tui.workspace import Workspace
 
@@ -49,10 +49,10 @@ async def run_engine(
         await _begin(services)
         slots = settings.engine.slots or default_slots(cores())
         admission = Admission(settings.engine, slots, db.clock)
-        lanes: list[Lane] = [Pipeline(_plant(services, tell)), rollouts]
+        lanes: list[Lane] = [Pipeline(_stage_context(services, tell)), rollouts]
         scheduler = Scheduler(db, lanes, admission, most_waiting(slots, settings))
         intake = Intake(db, workspace, settings, scheduler.wake)
-        disks = [workspace.path, Path(services.sandbox.info["store"]["graphRoot"])]
+        disks = [workspace.path, Path(services.runtime.sandbox.info["store"]["graphRoot"])]
         host = Host(disks, settings.engine.network_speed, f"swestream-{workspace.key}")
         monitor = Monitor(services, scheduler, admission, host, lambda: intake.doing)
         try:
@@ -64,14 +64,14 @@ async def run_engine(
                 await runs.set_status(tx, EngineStatus())
                 await runs.record(tx, "engine", "stopped")
         with suppress(Trouble):  # A killed run's service may have made one more container after the first sweep.
-            await services.sandbox.sweep()
+            await services.runtime.sandbox.sweep()
         return list(dict.fromkeys([*intake.failures, *services.gateway.stops, *await rollouts.problems()]))
 
 
 async def _begin(services: Services) -> None:
-    swept = await services.sandbox.sweep()
+    swept = await services.runtime.sandbox.sweep()
     async with services.db.transaction() as tx:
-        revived = await stages.revive(tx, services.settings)
+        revived = await revival.revive(tx, services.settings)
         await runs.record(tx, "engine", "started")
         if swept:
             await runs.record(tx, "engine", f"removed {count(swept, 'container')} that the last run left")
@@ -79,12 +79,12 @@ async def _begin(services: Services) -> None:
             await runs.record(tx, "engine", f"took up {count(revived, 'candidate')} that had been set aside")
 
 
-def _plant(services: Services, tell: Callable[[str], None]) -> Plant:
-    async def work(candidate: Candidate, dossier: Dossier, activity: Activity, limits: Limits) -> Verdict:
-        return await stages.run_stage(Step(services, candidate, dossier, activity, limits))
+def _stage_context(services: Services, tell: Callable[[str], None]) -> StageContext:
+    async def run_stage(candidate: Candidate, dossier: Dossier, activity: Activity, limits: Limits) -> Verdict:
+        return await stages.run_stage(Step.of(services, candidate, dossier, activity, limits))
 
     profiles = Profiles(services.settings.sandbox, cores(), psutil.virtual_memory().total)
-    return Plant(services.db, services.settings, profiles, work, tell)
+    return StageContext(services.db, services.settings, profiles, run_stage, tell)
 
 
 async def _until_first(*work: Coroutine[None, None, None]) -> None:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from swestream_tui.stages.services import Services
+from swestream_tui.services import Services
 from swestream_tui.store import resources
 
 SETTLED_SECONDS = 60
@@ -36,7 +36,7 @@ async def evict(
         for image, _ in [entry for entry in spare if not entry[1]] or spare:
             if freed.bytes >= wanted:
                 break
-            if await services.images.remove(image.name):
+            if await services.runtime.images.remove(image.name):
                 await resources.drop_image(services.db, image.name)
                 freed.images += 1
                 freed.bytes += image.size

@@ -12,7 +12,7 @@ from swestream_tui.engine import disk
 from swestream_tui.engine.admission import RECOVERED, Admission
 from swestream_tui.engine.host import Host
 from swestream_tui.engine.scheduler import Scheduler
-from swestream_tui.stages.services import Services
+from swestream_tui.services import Services
 from swestream_tui.store import resources, runs
 
 TIDY_SECONDS = 15
@@ -44,8 +44,8 @@ class Monitor:
         while True:
             await asyncio.sleep(TIDY_SECONDS)
             with suppress(Trouble):  # The candidates' errors already say that Podman is down.
-                if self._services.sandbox.untidy:
-                    await self._services.sandbox.sweep()
+                if self._services.runtime.sandbox.untidy:
+                    await self._services.runtime.sandbox.sweep()
                 await self._keep_budget()
 
     async def _keep_budget(self) -> None:

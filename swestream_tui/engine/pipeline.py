@@ -2,8 +2,8 @@
 
 from swestream_tui.activity import Activity
 from swestream_tui.domain.candidate import Candidate, State
-from swestream_tui.engine.flight import Flight, Plant
 from swestream_tui.engine.jobs import PATIENCE, Job
+from swestream_tui.engine.stage_job import StageContext, StageJob
 from swestream_tui.store import candidates, queue
 from swestream_tui.store.database import Transaction
 
@@ -12,8 +12,8 @@ MOST_FRESH_ERRORS = 8
 
 
 class Pipeline:
-    def __init__(self, plant: Plant) -> None:
-        self._plant, self._db = plant, plant.db
+    def __init__(self, context: StageContext) -> None:
+        self._context, self._db = context, context.db
         self._paused_earlier = 0
 
     async def recover(self, tx: Transaction) -> int:
@@ -22,7 +22,7 @@ class Pipeline:
         return interrupted
 
     async def next_ready(self, activity: Activity) -> Job | None:
-        while candidate := await queue.next_ready(self._db, self._plant.settings.engine.ageing_minutes * 60):
+        while candidate := await queue.next_ready(self._db, self._context.settings.engine.ageing_minutes * 60):
             if job := await self.claim(candidate, activity):
                 return job
         return None
@@ -43,10 +43,7 @@ class Pipeline:
         return bool(totals[State.WAITING] or paused or await queue.fresh_errors(self._db, PATIENCE))
 
     async def claim(self, seen: Candidate, activity: Activity) -> Job | None:
-        cap = self._plant.settings.select.max_per_repo
+        cap = self._context.settings.select.max_per_repo
         async with self._db.transaction() as tx:
-            if await queue.is_full(tx, seen.repo, cap):
-                await queue.set_aside(tx, seen.repo, cap)
-                return None
-            candidate = await queue.claim(tx, seen)
-        return Flight(self._plant, candidate, activity) if candidate else None
+            candidate = await queue.claim(tx, seen, cap)
+        return StageJob(self._context, candidate, activity) if candidate else None

@@ -38,8 +38,8 @@ class Profiles:
         return int(memory) if memory > limits.memory else None
 
 
-class Strain:
-    """Watches one attempt's usage for two windows in a row near a limit."""
+class UsageWatcher:
+    """Watches one attempt, and asks for more of a resource once its use has stayed near the limit for two windows."""
 
     def __init__(self, profiles: Profiles, window_seconds: float, clock: Callable[[], float]) -> None:
         self.cpus, self.memory = 0.0, 0

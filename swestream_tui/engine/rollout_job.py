@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from swestream_tui.activity import Activity
+from swestream_tui.catalogue.images import ready_task
 from swestream_tui.domain.errors import Fatal, SwestreamError, Trouble
-from swestream_tui.domain.rollout import Rollout, RolloutState
-from swestream_tui.domain.task import Task
+from swestream_tui.domain.rollout import Rollout, RolloutState, basis_of
+from swestream_tui.domain.spec import TaskSpec
 from swestream_tui.domain.text import one_line
 from swestream_tui.engine.jobs import Order, back_off
 from swestream_tui.grading import NotApplied
@@ -15,10 +16,9 @@ from swestream_tui.llm.gateway import Gateway, MeteredModel
 from swestream_tui.llm.prompts import load_prompt
 from swestream_tui.llm.protocol import ChatRequest, Message, Model, ModelStopped, Reply
 from swestream_tui.rollout.plan import Plan
-from swestream_tui.rollout.solve import Forfeit, SandboxLost, solve
-from swestream_tui.stages import tasks
-from swestream_tui.stages.services import Services
-from swestream_tui.stages.step import Step
+from swestream_tui.rollout.solve import solve
+from swestream_tui.runtime.episode import Forfeit, SandboxLost
+from swestream_tui.services import Services
 from swestream_tui.store import rollouts, runs
 from swestream_tui.store.database import Transaction
 from swestream_tui.store.spending import Account
@@ -49,7 +49,7 @@ class RolloutJob:
         self.activity, self.name = activity, rollout.candidate_id
         self._services, self._db, self._solver, self._tell = services, services.db, solver, tell
         self._rollout, self._last_error = rollout, rollout.detail
-        self._line: Model
+        self._model: Model
         self._messages: Sequence[Message] = ()
         self._stored = 0
 
@@ -85,7 +85,7 @@ class RolloutJob:
         """The model, watched, so that the trajectory can be read while it grows."""
         self._messages = request.messages
         try:
-            reply = await self._line.complete(request)
+            reply = await self._model.complete(request)
         except Trouble:
             self._solver.failing.add(self._rollout.id)
             raise
@@ -103,16 +103,18 @@ class RolloutJob:
 
     async def _outcome(self) -> tuple[RolloutState, str]:
         try:
-            step, task = await tasks.load(self._services, self.name, self.activity)
+            task = await ready_task(self._services, self.name, self.activity)
+            if basis_of(task) != self._rollout.basis:
+                async with self._db.transaction() as tx:
+                    await rollouts.drop(tx, self._rollout.id)
+                return RolloutState.WAITING, "its task was revised after it was queued"
             patch = (
-                await rollouts.patch(self._db, self._rollout.id)
-                if self._rollout.ending
-                else await self._solve(step, task)
+                await rollouts.patch(self._db, self._rollout.id) if self._rollout.ending else await self._solve(task)
             )
             if not patch:
                 raise Forfeit("it changed nothing")
             self.activity.say("grading its patch")
-            grade = await tasks.grade(step, task, patch)
+            grade = await self._services.runtime.grade(task, patch, self.activity)
         except (Forfeit, NotApplied) as error:
             return RolloutState.UNRESOLVED, f"not resolved: {error}"
         except ModelStopped as error:
@@ -121,6 +123,7 @@ class RolloutJob:
         except Fatal:
             raise
         except SwestreamError as error:
+            # A lost sandbox is our trouble the first time. At the same command again, it is the solver's doing.
             if isinstance(error, SandboxLost) and str(error) == self._last_error:
                 return RolloutState.UNRESOLVED, f"not resolved: {error}, twice"
             return RolloutState.ERROR, str(error)
@@ -128,15 +131,16 @@ class RolloutJob:
             return RolloutState.ERROR, f"internal error: {error!r} {traceback.format_tb(error.__traceback__)[-1]}"
         return RolloutState.RESOLVED if grade.resolved else RolloutState.UNRESOLVED, grade.summary
 
-    async def _solve(self, step: Step, task: Task) -> bytes:
+    async def _solve(self, task: TaskSpec) -> bytes:
         """After a restart the answers received so far are replayed, and their commands run again."""
         solver, prompt = self._solver, load_prompt("solver", self._services.workspace.path)
         account, basis = Account(self._db, self.name, rollouts.STAGE), f"rollout {self._rollout.id}"
-        self._line = MeteredModel(
+        self._model = MeteredModel(
             solver.gateway, solver.plan.endpoint, account, self.activity, "solver", prompt.hash, basis
         )
         self._rollout = replace(self._rollout, turns=0, tokens_in=0, tokens_out=0, cost=0)
-        solution = await solve(step, task, self, prompt, solver.plan.limits)
+        async with self._services.runtime.start(task, self.activity) as episode:
+            solution = await solve(episode, self, prompt, solver.plan.limits, self.activity)
         async with self._db.transaction() as tx:
             await rollouts.save_patch(tx, self._rollout.id, solution.patch)
             self._messages, self._rollout = solution.messages, replace(self._rollout, ending=solution.ending)

@@ -13,7 +13,7 @@ from swestream_tui.engine.rollout_job import RolloutJob, Solver
 from swestream_tui.llm.gateway import Gateway
 from swestream_tui.rollout import orders
 from swestream_tui.rollout.plan import Plan
-from swestream_tui.stages.services import Services
+from swestream_tui.services import Services
 from swestream_tui.store import candidates, rollouts
 from swestream_tui.store.database import Transaction
 
@@ -24,12 +24,14 @@ class Rollouts:
         self._solvers: dict[str, Solver] = {}
         """By the text of their plan, so that asking again with other settings starts afresh."""
         self._accepted, self._followed_at = 0, 0.0
+        self._paused_earlier: set[int] = set()
 
     async def aclose(self) -> None:
         for solver in self._solvers.values():
             await solver.gateway.aclose()
 
     async def recover(self, tx: Transaction) -> int:
+        self._paused_earlier = await rollouts.paused_ids(tx)
         return await rollouts.recover(tx)
 
     async def next_ready(self, activity: Activity) -> Job | None:
@@ -44,10 +46,13 @@ class Rollouts:
         solvers = await self._working()
         await self._follow(solvers)
         for solver in solvers:
-            for state in [RolloutState.ERROR] + [RolloutState.WAITING] * (not solver.down):
+            for state in [RolloutState.ERROR] if solver.down else [RolloutState.ERROR, RolloutState.WAITING]:
                 if await rollouts.any_left(self._db, solver.plan.model, state, PATIENCE):
                     return True
-        return False
+        # Whoever pauses during a run means to resume it. What was paused before it began is not waited for.
+        paused = await rollouts.paused_ids(self._db)
+        self._paused_earlier &= paused
+        return paused != self._paused_earlier
 
     async def problems(self) -> list[str]:
         """Why rollouts are left undone."""
@@ -94,5 +99,5 @@ class Rollouts:
         # A transaction that is still open may have read the clock a little earlier.
         since, self._accepted, self._followed_at = self._followed_at, accepted, self._db.clock() - 60
         for plan, filters in followers:
-            selection = Catalogue(self._db, self._services.workspace, self._services.settings, filters)
-            await orders.add(selection, plan, since)
+            catalogue = Catalogue(self._db, self._services.workspace, self._services.settings, filters)
+            await orders.add(catalogue, plan, since)

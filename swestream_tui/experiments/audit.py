@@ -11,14 +11,13 @@ from swestream_tui.analysis.study import ParsedChange, ParsedFile
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.evidence import Audit
-from swestream_tui.domain.review import Finding
+from swestream_tui.domain.review import Check, Finding
 from swestream_tui.domain.task import Task
 from swestream_tui.domain.text import count, digest, one_line
 from swestream_tui.experiments.layer_index import Index, lower_indexes, mark_of, run_indexer
+from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.sources import diffs
 from swestream_tui.sources.git import lines
-from swestream_tui.stages import tasks
-from swestream_tui.stages.step import Step
 
 SAMPLE = 24
 """Lines of each kind from each file."""
@@ -53,16 +52,17 @@ class Trace:
         return is_copy and bool(self.removed) and not self.removed & marks
 
 
-async def audit(step: Step, task: Task, study: ParsedChange, earlier: Audit | None) -> Audit:
-    basis = digest(task.environment.image, task.change.fix, task.test_patch)
+async def audit(bench: Workbench, task: Task, study: ParsedChange, earlier: Audit | None) -> Audit:
+    """Searches every layer of the task's image, unless `earlier` was made of this build and these patches."""
+    basis = digest(task.environment.image, task.validation.image_id, task.change.fix, task.test_patch)
     if earlier and earlier.basis == basis:
         return earlier
-    image = await tasks.ensure_image(step)
+    image = await bench.image(task.environment)
     traces, objects = await asyncio.to_thread(lambda: (find_traces(study), _objects(study)))
-    lineage = await step.services.images.lineage(image)
-    indexes = await lower_indexes(step, lineage)
-    step.activity.say("leak audit: searching the image")
-    result = await run_indexer(step, lineage[-1], indexes, _GIT, {"objects": lines(objects)})
+    lineage = await bench.runtime.images.lineage(image)
+    indexes = await lower_indexes(bench, lineage)
+    bench.activity.say("leak audit: searching the image")
+    result = await run_indexer(bench, lineage[-1], indexes, _GIT, {"objects": lines(objects)})
     indexes.append(Index(result.collected))
     readable = dict.fromkeys(re.findall(r"(?m)^readable (\w+)$", result.output))
     leaks = [f"git can read {objects.get(name, 'a commit that base cannot reach')} ({name[:10]})" for name in readable]
@@ -76,14 +76,14 @@ async def audit(step: Step, task: Task, study: ParsedChange, earlier: Audit | No
 
 def judge(found: Audit) -> Finding:
     if found.leaks:
-        more = f", and {len(found.leaks) - 1} more" * (len(found.leaks) > 1)
+        more = f", and {len(found.leaks) - 1} more" if len(found.leaks) > 1 else ""
         message = f"the image gives the answer away: {found.leaks[0]}{more}"
-        return Finding("image_leak", False, message, StageName.ENVIRONMENT, fatal=True)
+        return Finding(Check.IMAGE_LEAK, False, message, StageName.ENVIRONMENT, fatal=True)
     message = (
         f"none of the change's {count(found.objects, 'git object')} and {count(found.lines, 'distinctive line')} is in "
         f"the image ({count(found.files, 'file')} in {count(found.layers, 'layer')})"
     )
-    return Finding("image_leak", True, message)
+    return Finding(Check.IMAGE_LEAK, True, message)
 
 
 def find_traces(study: ParsedChange) -> list[Trace]:

@@ -1,13 +1,15 @@
-"""A recipe made into a candidate's environment."""
+"""Making a recipe into a candidate's environment."""
 
-from swestream_tui.domain.change import Role
+import asyncio
+
+from swestream_tui.domain.change import Change, Role
 from swestream_tui.domain.recipe import PERSON, RULES, Environment, Recipe
+from swestream_tui.domain.text import one_line
 from swestream_tui.ecosystems.roles import role_of
+from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.sandbox.images import BuildFailed
 from swestream_tui.sandbox.layers import containerfile
 from swestream_tui.sandbox.protocol import Command
-from swestream_tui.stages import tasks
-from swestream_tui.stages.step import Step
 
 # An index of our own, since the recipe may have staged, committed or hidden what it did.
 _ALTERED = """set -e
@@ -22,20 +24,27 @@ export GIT_INDEX_FILE=/tmp/index GIT_NO_REPLACE_OBJECTS=1
 """
 
 
-async def build(step: Step, recipe: Recipe, tried: tuple[str, ...]) -> Environment:
-    step.activity.say(f"trying the {recipe.name} recipe")
-    image = await tasks.build_image(step, recipe)
-    if recipe.author not in (RULES, PERSON) and (altered := await _altered(step, image)):
+async def build_environment(bench: Workbench, change: Change, recipe: Recipe, tried: tuple[str, ...]) -> Environment:
+    """Raises `BuildFailed` if the recipe does not build, or if it is a model's and edits the repository."""
+    bench.activity.say(f"trying the {recipe.name} recipe")
+    image = await bench.build(recipe)
+    if recipe.author not in (RULES, PERSON) and (altered := await _altered(bench, image)):
         raise BuildFailed("install", f"it alters the repository, which no recipe may: {', '.join(altered[:10])}")
-    versions = await tasks.versions_in(step, image, recipe)
-    added = await step.study(step.ecosystem.new_dependencies)
+    versions = await _installed_versions(bench, image, recipe)
+    added = await asyncio.to_thread(bench.ecosystem.new_dependencies, bench.in_repo(change))
     return Environment(recipe, image, containerfile(recipe), versions, tried, added)
 
 
-async def _altered(step: Step, image: str) -> list[str]:
+async def _installed_versions(bench: Workbench, image: str, recipe: Recipe) -> tuple[str, ...]:
+    if not recipe.versions:
+        return ()
+    result = await bench.run(image, Command(f'(\n{recipe.versions}\n) >"$OUTPUT"', 120))
+    return tuple(one_line(line) for line in result.collected.decode(errors="replace").splitlines() if line.strip())
+
+
+async def _altered(bench: Workbench, image: str) -> list[str]:
     """Tracked files that differ from base, and code that was put beside them."""
-    command = Command(_ALTERED, 300, env={"BASE": step.candidate.base_commit})
-    result = await step.services.sandbox.run(image, command, step.limits, step.activity)
+    result = await bench.run(image, Command(_ALTERED, 300, env={"BASE": bench.candidate.base_commit}))
     if result.exit_code != 0:
         return [".git"]
     changed, _, added = result.collected.decode(errors="replace").partition("\0\0")

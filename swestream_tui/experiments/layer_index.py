@@ -14,10 +14,10 @@ import platformdirs
 from swestream_tui import shipped
 from swestream_tui.domain.errors import Trouble
 from swestream_tui.domain.text import digest, tail
+from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.sandbox.images import only_builder
 from swestream_tui.sandbox.protocol import Command, Result
 from swestream_tui.sandbox.wire import MOST_COLLECTED
-from swestream_tui.stages.step import Step
 
 SHORTEST = 16
 KEPT_SECONDS = 14 * 86400
@@ -30,6 +30,8 @@ def mark_of(line: str) -> int | None:
 
 
 class Index:
+    """Says which files of one layer hold a line, by the line's checksum, which is called its mark."""
+
     def __init__(self, content: bytes) -> None:
         end = content.index(b"\n")
         about = json.loads(content[:end])
@@ -49,8 +51,11 @@ class Index:
         return found
 
 
-async def lower_indexes(step: Step, lineage: list[tuple[str, int]]) -> list[Index]:
-    """Each is made in that layer's own image, so it has the files that a later layer deleted."""
+async def lower_indexes(bench: Workbench, lineage: list[tuple[str, int]]) -> list[Index]:
+    """The indexes of the layers below the task's own.
+
+    Each is made in that layer's own image, so it has the files that a later layer deleted.
+    """
     folder = platformdirs.user_cache_path("swestream") / "indexes"
     folder.mkdir(parents=True, exist_ok=True)
     indexes: list[Index] = []
@@ -58,11 +63,11 @@ async def lower_indexes(step: Step, lineage: list[tuple[str, int]]) -> list[Inde
     for layer in lineage[1:-1]:
         file = folder / digest(layer[0], shipped.read("sandboxes/audit/index.py"))
         if not file.exists():
-            async with only_builder(file.name, "the index of a shared layer", step.activity):
+            async with only_builder(file.name, "the index of a shared layer", bench.activity):
                 if not file.exists():
-                    step.activity.say("leak audit: indexing a shared layer")
-                    with step.activity.shared():
-                        result = await run_indexer(step, layer, indexes)
+                    bench.activity.say("leak audit: indexing a shared layer")
+                    with bench.activity.shared():
+                        result = await run_indexer(bench, layer, indexes)
                     await asyncio.to_thread(_keep, file, result.collected)
         file.touch()
         if content := await asyncio.to_thread(file.read_bytes):
@@ -71,7 +76,11 @@ async def lower_indexes(step: Step, lineage: list[tuple[str, int]]) -> list[Inde
 
 
 async def run_indexer(
-    step: Step, layer: tuple[str, int], below: list[Index], first: str = "", files: Mapping[str, bytes] | None = None
+    bench: Workbench,
+    layer: tuple[str, int],
+    below: list[Index],
+    first: str = "",
+    files: Mapping[str, bytes] | None = None,
 ) -> Result:
     """Indexes what the image adds to those below it. `first` is Bash to run before that."""
     image, made_at = layer
@@ -84,8 +93,8 @@ async def run_indexer(
         3600,
         given,
     )
-    roomy = replace(step.limits, memory=max(step.limits.memory, 2**31))
-    result = await step.services.sandbox.run(image, command, roomy, step.activity)
+    roomy = replace(bench.limits, memory=max(bench.limits.memory, 2**31))
+    result = await bench.runtime.sandbox.run(image, command, roomy, bench.activity)
     if result.exit_code != 0:
         raise Trouble(f"the image cannot be searched for the fix: {tail(result.output, 2) or 'a layer is too large'}")
     return result

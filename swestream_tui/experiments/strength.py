@@ -3,24 +3,22 @@
 import re
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from swestream_tui.analysis.study import ParsedChange, ParsedFile, numbered
-from swestream_tui.checks.leaks import squeezed
 from swestream_tui.domain.candidate import StageName
-from swestream_tui.domain.errors import OutOfMemory, OutOfStorage
 from swestream_tui.domain.evidence import Hunk, Strength
 from swestream_tui.domain.patch import files_of
-from swestream_tui.domain.review import Finding
+from swestream_tui.domain.review import Check, Finding
 from swestream_tui.domain.task import Task
-from swestream_tui.domain.text import count, digest
-from swestream_tui.grading import Exam, Grader, NotApplied
-from swestream_tui.stages import tasks
-from swestream_tui.stages.step import Step
+from swestream_tui.domain.text import count, digest, squeezed
+from swestream_tui.experiments.workbench import Workbench
+from swestream_tui.grading import NotApplied
 
 
-async def measure(step: Step, task: Task, study: ParsedChange, earlier: Strength | None) -> Strength | None:
-    """Leaves out the largest hunks, one at a time, for at most half of the stage's time."""
-    hunks, most = code_hunks(study), step.settings.checks.max_hunks
+async def measure(bench: Workbench, task: Task, study: ParsedChange, most: int, seconds: float) -> Strength | None:
+    """Grades the fix without each of its `most` largest hunks in turn, for about `seconds` at most."""
+    hunks, earlier = code_hunks(study), task.evidence and task.evidence.strength
     if not hunks or not most:
         return None
     lists = task.validation.lists
@@ -29,19 +27,16 @@ async def measure(step: Step, task: Task, study: ParsedChange, earlier: Strength
         return earlier
     if len(hunks) == 1:  # Without it, this is the run before the fix.
         return Strength(basis, 1, 1)
-    seconds = min(step.settings.tests.run_minutes * 60, 60 + 10 * task.validation.seconds)
-    grader = Grader(step.services.sandbox, await tasks.ensure_image(step), step.limits, seconds, step.activity)
-    started, allowed = time.monotonic(), step.settings.review.timeout_minutes * 60 / 2
+    # Half a fix may well loop for ever, and need not be waited for as long as a real solution.
+    spec = replace(task.spec, time_limit=min(task.validation.time_limit, 60 + 10 * task.validation.seconds))
+    started = time.monotonic()
     noticed: dict[Hunk, bool] = {}
     for hunk in hunks[:most]:
-        if time.monotonic() - started + task.validation.seconds > allowed:
+        if time.monotonic() - started + task.validation.seconds > seconds:
             break
-        step.activity.say(f"strength: without hunk {len(noticed) + 1} of {min(most, len(hunks))}")
-        exam = Exam.of(task)
+        bench.activity.say(f"strength: without hunk {len(noticed) + 1} of {min(most, len(hunks))}")
         try:
-            noticed[hunk] = bool(tasks.unmet(exam, await grader.run(exam, without(task.change.fix, hunk))))
-        except (OutOfMemory, OutOfStorage):
-            noticed[hunk] = True
+            noticed[hunk] = not (await bench.runtime.grade(spec, without(spec.fix, hunk), bench.activity)).resolved
         except NotApplied:
             continue
     unnoticed = tuple(hunk for hunk, seen in noticed.items() if not seen)
@@ -50,16 +45,17 @@ async def measure(step: Step, task: Task, study: ParsedChange, earlier: Strength
 
 def judge(strength: Strength | None, least: float) -> Finding:
     if strength is None:
-        return Finding("strength", not least, "the tests' strength was not measured", StageName.TESTS)
+        return Finding(Check.STRENGTH, not least, "the tests' strength was not measured", StageName.TESTS)
     noticed = strength.tried - len(strength.unnoticed)
     message = f"the tests notice {noticed} of {count(strength.tried, 'hunk')} left out"
-    message += f" (the fix has {strength.hunks})" * (strength.hunks > strength.tried)
+    if strength.hunks > strength.tried:
+        message += f" (the fix has {strength.hunks})"
     if strength.unnoticed:
         message = f"weak tests: {message}; they pass without the one in {strength.unnoticed[0].path}"
     if strength.share < least:
         message += f"; checks.min_strength is {least:g}"
     lines = tuple(hunk.line for hunk in strength.unnoticed)
-    return Finding("strength", strength.share >= least, message, StageName.TESTS, "fix", lines)
+    return Finding(Check.STRENGTH, strength.share >= least, message, StageName.TESTS, "fix", lines)
 
 
 def code_hunks(study: ParsedChange) -> list[Hunk]:

@@ -1,117 +1,72 @@
-"""A suite's first run before and after the fix, and what it falls short of."""
+"""Running a change's tests before and after its fix, each time in a fresh sandbox."""
 
-import re
+import asyncio
 import shlex
-from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from swestream_tui.domain.change import Role
-from swestream_tui.domain.outcome import Outcome, Pair, TestLists, TestRun, derive, family_of, needs_base
+from swestream_tui.domain.change import Change
+from swestream_tui.domain.outcome import Outcome, Pair, TestLists, TestRun, Trial, derive, needs_base
 from swestream_tui.domain.patch import files_of
-from swestream_tui.domain.recipe import RULES, Recipe, Runner, TestPlan
-from swestream_tui.domain.snapshot import ChangeInRepo
-from swestream_tui.domain.task import Suite, Trial
-from swestream_tui.domain.text import count, one_line
-from swestream_tui.domain.verdict import Reason
-from swestream_tui.ecosystems.protocol import Ecosystem, Unsupported
-from swestream_tui.ecosystems.roles import language_of, role_of
-from swestream_tui.stages import pairs, tasks
-from swestream_tui.stages.step import Step
+from swestream_tui.domain.recipe import Environment
+from swestream_tui.domain.task import Suite
+from swestream_tui.experiments.suites import test_files
+from swestream_tui.experiments.workbench import Workbench
+from swestream_tui.grading import Exam
 
 
-async def suite_for(step: Step, recipe: Recipe) -> Suite:
-    """What the test agent chose earlier, if it did, and else what the rules choose. Raises `Unsupported`."""
-    if (earlier := step.dossier.suite) and earlier.author != RULES:
-        return earlier
-    plan = await step.study(lambda subject: plan_for(step.ecosystem, subject, recipe.runner))
-    return Suite(plan, runner=recipe.runner)
+@dataclass(frozen=True)
+class SuiteRunner:
+    """Runs one suite in one environment."""
 
+    bench: Workbench
+    change: Change
+    environment: Environment
+    suite: Suite
 
-def plan_for(ecosystem: Ecosystem, subject: ChangeInRepo, runner: Runner | None) -> TestPlan:
-    if runner is None:
-        return ecosystem.plan(subject)
-    changed = tuple(filter(language_of, subject.change.paths(Role.TEST)))
-    try:
-        plan = ecosystem.plan(subject)
-    except Unsupported:
-        if not runner.reader:
-            raise
-        plan = TestPlan("", {}, tuple(f"^{re.escape(path)}$" for path in test_files(subject)), files=changed)
-    plan = replace(plan, command=f"TEST_FILES=({shlex.join(plan.files)})\n{runner.command}")
-    if not runner.reader:
-        return plan
-    # The rules know nothing of the ids that another reader gives.
-    return replace(plan, helpers={**plan.helpers, "reader.py": runner.reader}, touched=(), family="^.*")
+    @property
+    def exam(self) -> Exam:
+        patches = (self.change.test_patch, self.suite.generated_patch)
+        return Exam(self.bench.candidate.base_commit, self.suite.plan, patches)
 
+    async def after(self, turn: int = 0) -> TestRun:
+        """One run with the tests and the fix. `turn` numbers the pairs, so that a runner can vary its seed."""
+        return await self._run(self.exam, self.change.fix, turn)
 
-def test_files(subject: ChangeInRepo) -> list[str]:
-    """The repository's test code after the change."""
-    paths = {path for path in subject.merged.paths if role_of(path) is Role.TEST}
-    paths -= {file.path for file in subject.change.files}
-    return sorted(filter(language_of, paths.union(subject.change.paths(Role.TEST))))
+    async def pair(self, turn: int, label: str) -> Pair:
+        """One run before the fix and one after it. `label` is what the dashboard calls them."""
+        self.bench.activity.say(f"{label}: before the fix")
+        before = await self._run(self.exam, "", turn)
+        if before.timed_out:
+            return Pair(before, TestRun(output="Not run, since the run before the fix did not end."))
+        self.bench.activity.say(f"{label}: after the fix")
+        return Pair(before, await self.after(turn))
 
+    async def trial(self) -> Trial:
+        """The first pair, and a run on base if some tests could not load before the fix."""
+        pair = await self.pair(0, "trial")
+        if not needs_base(pair):
+            return Trial(pair)
+        self.bench.activity.say("trial: on base, without the change's tests")
+        return Trial(pair, await self._run(replace(self.exam, patches=())))
 
-async def try_out(step: Step, suite: Suite) -> Trial:
-    grader, exam = await tasks.grader_for(step), pairs.exam_of(step, suite)
-    pair = await pairs.run_pair(step, grader, exam, 0, "trial")
-    if not needs_base(pair):
-        return Trial(pair)
-    step.activity.say("trial: on base, without the change's tests")
-    return Trial(pair, await grader.run(replace(exam, patches=())))
+    def lists(self, trial: Trial) -> TestLists:
+        return derive(self.suite.plan, [trial.pair], trial.base)
 
+    async def false_passes(self, lists: TestLists) -> str:
+        """Catches an agent's or a user's runner that makes results up: with the test files gone, no F2P test can pass.
 
-def lists_of(suite: Suite, trial: Trial) -> TestLists:
-    return derive(suite.plan, [trial.pair], trial.base)
-
-
-async def invented(step: Step, suite: Suite, lists: TestLists) -> str:
-    """Catches an agent's command or reader that claims passes: with the test files gone, no F2P test can pass."""
-    assert step.dossier.change
-    if not (suite.runner and lists.f2p):
+        Returns what is wrong, or an empty string.
+        """
+        if not (self.suite.runner and lists.f2p):
+            return ""
+        self.bench.activity.say("trial: without any test file")
+        paths = await asyncio.to_thread(test_files, self.bench.in_repo(self.change))
+        paths += [file.path for file in files_of(self.suite.generated_patch)]
+        command = "".join(f"rm -f -- {shlex.quote(path)}\n" for path in paths) + self.suite.plan.command
+        run = await self._run(replace(self.exam, plan=replace(self.suite.plan, command=command)), self.change.fix)
+        if passed := [test for test in lists.f2p if run.outcome(test) is Outcome.PASSED]:
+            return f"the test command reports {passed[0]} as passed even when every test file is removed"
         return ""
-    step.activity.say("trial: without any test file")
-    removal = "".join(f"rm -f -- {shlex.quote(path)}\n" for path in await step.study(test_files))
-    removal += "".join(f"rm -f -- {shlex.quote(file.path)}\n" for file in files_of(suite.generated_patch))
-    gutted = replace(suite, plan=replace(suite.plan, command=removal + suite.plan.command))
-    run = await (await tasks.grader_for(step)).run(pairs.exam_of(step, gutted), step.dossier.change.fix)
-    passed = [test for test in lists.f2p if run.outcome(test) is Outcome.PASSED]
-    return f"the test command reports {passed[0]} as passed even when every test file is removed" if passed else ""
 
-
-def fault(plan: TestPlan, after: TestRun) -> str:
-    """Why the change's own tests do not pass after its fix, which another environment might mend."""
-    if not after.outcomes:
-        return f"no test ran after the fix: {_gist(after.output)}"
-    own = {test: outcome for test, outcome in after.outcomes.items() if family_of(plan, test) in plan.touched}
-    if failed := [test for test, outcome in own.items() if outcome is Outcome.FAILED]:
-        return f"after the fix, {count(len(failed), 'test')} of the change's own still failed, such as {failed[0]}"
-    if unloaded := [start for start in after.unloaded if not own or any(t.startswith(start) for t in plan.touched)]:
-        return f"{unloaded[0].rstrip(':') or 'the test suite'} cannot load after the fix: {_gist(after.output)}"
-    if own and Outcome.PASSED not in own.values():
-        return f"the change's tests are skipped here, such as {next(iter(own))}"
-    if Outcome.PASSED not in after.outcomes.values():
-        return f"no test passed after the fix: {_gist(after.output)}"
-    return ""
-
-
-def gap(lists: TestLists, pair: Pair) -> tuple[Reason, str] | None:
-    if lists.f2p and lists.p2p:
-        return None
-    if pair.before.timed_out or pair.after.timed_out:
-        when = "after" if pair.after.timed_out else "before"
-        return (
-            Reason.TIMED_OUT,
-            f"the tests did not end {when} the fix, within tests.run_minutes or the limit on output",
-        )
-    if lists.f2p:
-        return Reason.NO_P2P, "no test passes both before and after the fix, so nothing guards against regressions"
-    if not (pair.before.outcomes or pair.before.unloaded):
-        return Reason.NO_F2P, f"the runner gave no result before the fix: {_gist(pair.before.output)}"
-    others = "".join(f"; {times:,} {cause}" for cause, times in Counter(lists.dropped.values()).most_common())
-    return Reason.NO_F2P, f"no test fails before the fix and passes after it: {len(lists.p2p):,} pass in both{others}"
-
-
-def _gist(output: str) -> str:
-    lines = [line for line in output.split("\n") if line.strip()]
-    marked = [line for line in lines if "error:" in line.lower()]
-    return one_line((marked or lines or ["it printed nothing"])[-1], 200)
+    async def _run(self, exam: Exam, solution: str = "", turn: int = 0) -> TestRun:
+        return await (await self.bench.grader(self.environment)).run(exam, solution, turn)

@@ -1,8 +1,13 @@
-"""Tasks and trajectories in the forms that other tools read. docs/exports.md describes each."""
+"""Tasks and trajectories in the forms that other tools read. docs/exports.md describes each.
+
+A format has a name in `request.Format`, a module that renders one task or rollout, a branch in `writer.Writer`, and a
+line on its use in `card`. A column that every format should carry is a field of `catalogue.finished.About`.
+"""
 
 from collections.abc import Callable
 
-from swestream_tui.export.request import ExportRequest, Format, Summary, TaskFilters
+from swestream_tui.catalogue.filters import TaskFilters
+from swestream_tui.export.request import ExportRequest, Format, Summary
 from swestream_tui.settings import Settings
 from swestream_tui.workspace import Workspace
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from swestream_tui.catalogue.tasks import FinishedTask
+from swestream_tui.catalogue.finished import FinishedTask
 from swestream_tui.domain.text import count, one_line
 from swestream_tui.export.request import ExportRequest, Format, Summary
 
@@ -34,17 +34,17 @@ class Card:
         self._request = request
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
 
-    def add(self, entry: FinishedTask, solver: str = "") -> None:
-        task = entry.task
+    def add(self, task: FinishedTask, solver: str = "") -> None:
+        about = task.about
         facts = {
-            "Repository and licence": f"{task.candidate.repo} ({task.change.licence})",
-            "Language": task.candidate.language,
-            "Provenance": task.provenance,
-            "Statement by": task.statement.author,
-            "Reviewer": entry.reviewer,
-            "State": task.candidate.state,
-            "Strength of the tests": entry.strength,
-            "Split": entry.split,
+            "Repository and licence": f"{task.spec.repo} ({about.license})",
+            "Language": about.language,
+            "Provenance": about.provenance,
+            "Statement by": about.statement_by,
+            "Reviewer": about.reviewer,
+            "State": about.state,
+            "Strength of the tests": about.strength,
+            "Split": about.split,
             **({"Solver": solver} if solver else {}),
         }
         for title, value in facts.items():

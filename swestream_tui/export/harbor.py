@@ -1,11 +1,11 @@
 """A task as a Harbor folder, which can be built with nothing but what it holds."""
 
 import math
+from dataclasses import asdict
 
 import tomli_w
 
-from swestream_tui.catalogue.tasks import FinishedTask
-from swestream_tui.export.rows import about
+from swestream_tui.catalogue.finished import FinishedTask
 from swestream_tui.grading import task_script
 from swestream_tui.sandbox import layers
 from swestream_tui.settings import Settings
@@ -22,42 +22,45 @@ echo $reward >/logs/verifier/reward.txt
 """
 
 
-def harbor_files(entry: FinishedTask, testbed: bytes, settings: Settings, offline: bool) -> dict[str, str | bytes]:
-    task, recipe = entry.task, entry.task.environment.recipe
+def harbor_files(
+    finished: FinishedTask, image: str, testbed: bytes, settings: Settings, offline: bool
+) -> dict[str, str | bytes]:
+    """The files of one task's folder, by path. `testbed` is the tar of the repository at base."""
+    task, recipe = finished.spec, finished.spec.recipe
     root = settings.sandbox.base_image
     return {
-        "instruction.md": task.statement.text.rstrip("\n") + "\n",
-        "task.toml": tomli_w.dumps(_configuration(entry, settings, offline)),
+        "instruction.md": task.statement.rstrip("\n") + "\n",
+        "task.toml": tomli_w.dumps(_configuration(finished, image, settings, offline)),
         "environment/Dockerfile": layers.containerfile(recipe, layers.ROOT if root in ("auto", "bootstrap") else root),
         f"environment/{layers.TESTBED}": testbed,
         **{f"environment/{name}": text for name, text in layers.context(recipe).items()},
         "solution/solve.sh": _SOLVE,
-        "solution/fix.patch": task.change.fix,
+        "solution/fix.patch": task.fix,
         "tests/test.sh": _TEST,
         "tests/grade.sh": task_script(task),
     }
 
 
-def _configuration(entry: FinishedTask, settings: Settings, offline: bool) -> dict[str, object]:
-    candidate, validation = entry.task.candidate, entry.task.validation
+def _configuration(finished: FinishedTask, image: str, settings: Settings, offline: bool) -> dict[str, object]:
+    task = finished.spec
     return {
         "schema_version": "1.4",
-        "task": {"name": "swestream/" + entry.id.lstrip("_").replace("..", "--"), "keywords": [candidate.language]},
+        "task": {"name": "swestream/" + task.id.lstrip("_").replace("..", "--"), "keywords": [task.language]},
         "metadata": {
-            "instance_id": entry.id,
-            "repo": candidate.repo,
-            "base_commit": candidate.base_commit,
-            **about(entry),
-            "versions": entry.task.environment.versions,
+            "instance_id": task.id,
+            "repo": task.repo,
+            "base_commit": task.base_commit,
+            **asdict(finished.about),
+            "versions": task.versions,
         },
         "agent": {"timeout_sec": settings.rollout.timeout_minutes * 60},
-        "verifier": {"timeout_sec": max(settings.tests.run_minutes * 60, 3 * math.ceil(validation.seconds))},
+        "verifier": {"timeout_sec": task.time_limit},
         "environment": {
-            "docker_image": entry.image,
+            "docker_image": image,
             "workdir": "/testbed",
             "build_timeout_sec": settings.environment.timeout_minutes * 60,
-            "cpus": math.ceil(validation.limits.cpus),
-            "memory_mb": math.ceil(validation.limits.memory / 2**20),
+            "cpus": math.ceil(task.limits.cpus),
+            "memory_mb": math.ceil(task.limits.memory / 2**20),
             **({"network_mode": "no-network"} if offline else {}),
         },
     }

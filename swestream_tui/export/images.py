@@ -1,71 +1,106 @@
-"""The images that an export names: pushed to a registry, saved in an archive, or only looked for."""
+"""The images that an export names: pushed to a registry, saved in an archive, or left on this machine."""
 
 import re
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from swestream_tui.activity import Activity
+from swestream_tui.catalogue.images import ready_task
 from swestream_tui.catalogue.tasks import Catalogue
 from swestream_tui.domain.errors import Fatal, InputError, Trouble
+from swestream_tui.domain.spec import TaskSpec
 from swestream_tui.domain.text import count
 from swestream_tui.export.files import staged
 from swestream_tui.sandbox.root import run_program
 from swestream_tui.sandbox.service import podman_command
-from swestream_tui.stages import tasks
-from swestream_tui.stages.services import open_services
+from swestream_tui.services import Services, open_services
 
 _REPOSITORY = re.compile(r"(localhost|[-\w]+(\.[-\w]+)+|[-\w.]+:\d+)(/[a-z0-9]+((\.|__?|-+)[a-z0-9]+)*)+", re.ASCII)
 _LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1)[:/]")
-Names = dict[tuple[str, str], str]
-"""From a task's id and local image to the name that its row gives."""
+Say = Callable[[str], None]
 
 
-async def push(selection: Catalogue, repository: str, say: Callable[[str], None]) -> Names:
-    """Podman's own command does it, so the user's logins and registry settings apply."""
+@dataclass(frozen=True)
+class ImageNames:
+    """The name under which an export's readers find each task's image."""
+
+    shipped: dict[tuple[str, str], str] | None = None
+    """By a task's id and local image. It is None if the images stay on this machine under their own names."""
+    unproved: set[str] = field(default_factory=set)
+    """The ids of the tasks whose local image is a new build that could not be proved."""
+    gone: list[str] = field(default_factory=list)
+    """The ids of the tasks whose local image has been removed."""
+
+    def of(self, task: TaskSpec) -> str | None:
+        """The name, or None if the task has no image that is fit to export."""
+        if self.shipped is not None:
+            return self.shipped.get((task.id, task.image))
+        return None if task.id in self.unproved else task.image
+
+
+async def push(catalogue: Catalogue, repository: str, say: Say) -> ImageNames:
+    """Pushes with Podman's own command, so that the user's logins and registry settings apply."""
     repository = repository.strip().rstrip("/")
     if not _REPOSITORY.fullmatch(repository) or repository.startswith("-"):
         raise InputError(
             f"--push takes a registry and a lower-case name with no tag, as in HOST/team/tasks, not {repository!r}."
         )
-    plain_http = ["--tls-verify=false"] if _LOOPBACK.match(repository) else []
-    names: Names = {}
-    async for name, image in _ready(selection, say):
-        # With the image's own hash in the tag, a later export never changes what an earlier one's rows mean.
-        names[name, image] = pushed = f"{repository}:{name[:100]}-{image.rpartition(':')[2][:12]}"
+    command = [*podman_command(), "push", "--quiet", *(["--tls-verify=false"] if _LOOPBACK.match(repository) else [])]
+    names = {}
+    async for task in _ready(catalogue, say):
+        # With the digest of the content in the tag, a later export never changes what an earlier one's rows mean.
+        names[task.id, task.image] = pushed = f"{repository}:{task.id[:100]}-{task.image_id.partition(':')[2][:12]}"
         say(f"pushing {pushed}")
-        await run_program([*podman_command(), "push", "--quiet", *plain_http, image, f"docker://{pushed}"], Activity())
-    return names
+        await run_program([*command, task.image_id, f"docker://{pushed}"], Activity())
+    return ImageNames(names)
 
 
-async def save(selection: Catalogue, archive: Path, say: Callable[[str], None]) -> Names:
+async def save(catalogue: Catalogue, archive: Path, say: Say) -> ImageNames:
     with staged(archive) as draft:
-        names = {(name, image): image async for name, image in _ready(selection, say)}
+        names = {(task.id, task.image): task.image async for task in _ready(catalogue, say)}
         if not (images := sorted(set(names.values()))):
             raise InputError("No task is chosen, so there is no image to save.")
         say(f"saving {count(len(images), 'image')} in {archive}")
         command = [*podman_command(), "save", "--quiet", "--multi-image-archive", "--output", str(draft), *images]
         await run_program(command, Activity())
+    return ImageNames(names)
+
+
+async def keep_local(catalogue: Catalogue, say: Say) -> ImageNames:
+    """Proves any image that has been built again since its task was. Such an export works without Podman too."""
+    names = ImageNames()
+    async with AsyncExitStack() as stack:
+        try:
+            services = await stack.enter_async_context(
+                open_services(catalogue.workspace, catalogue.settings, catalogue.db)
+            )
+        except (Fatal, Trouble):
+            return names
+        async for task in catalogue.tasks():
+            found = await services.runtime.images.id_of(task.spec.image)
+            if found is None:
+                names.gone.append(task.id)
+            elif task.spec.image_id not in ("", found) and not await _prove(services, task.id, say):
+                names.unproved.add(task.id)
     return names
 
 
-async def missing(selection: Catalogue, images: Mapping[str, str]) -> list[str]:
-    """The ids whose image is not on this machine. An export needs no Podman, so without one there are none."""
-    with suppress(Fatal, Trouble):
-        async with open_services(selection.workspace, selection.settings, selection.db) as services:
-            return [name for name, image in images.items() if not await services.images.exists(image)]
-    return []
+async def _ready(catalogue: Catalogue, say: Say) -> AsyncIterator[TaskSpec]:
+    """The chosen tasks whose image is the one that was proved, or could be built and proved again."""
+    async with open_services(catalogue.workspace, catalogue.settings, catalogue.db) as services:
+        async for task in catalogue.tasks():
+            if await services.runtime.images.id_of(task.spec.image) == task.spec.image_id:
+                yield task.spec
+            elif proved := await _prove(services, task.id, say):
+                yield proved
 
 
-async def _ready(selection: Catalogue, say: Callable[[str], None]) -> AsyncIterator[tuple[str, str]]:
-    """Each task's id and image. One that is gone is built and validated again."""
-    async with open_services(selection.workspace, selection.settings, selection.db) as services:
-        async for entry in selection.entries():
-            try:
-                if not await services.images.exists(entry.image):
-                    say(f"building the image of {entry.id} again")
-                    await tasks.ensure_image((await tasks.load(services, entry.id, Activity()))[0])
-            except Trouble as error:
-                say(f"{entry.id}: {error}")
-            else:
-                yield entry.id, entry.image
+async def _prove(services: Services, candidate_id: str, say: Say) -> TaskSpec | None:
+    say(f"building and checking the image of {candidate_id} again")
+    try:
+        return await ready_task(services, candidate_id, Activity())
+    except Trouble as error:
+        say(f"{candidate_id}: {error}")
+        return None

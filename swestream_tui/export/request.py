@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from swestream_tui.catalogue.filters import TaskFilters
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count
 
@@ -29,25 +30,10 @@ class Format(StrEnum):
 
 
 @dataclass(frozen=True)
-class TaskFilters:
-    """A task must match one value of each field that has any."""
-
-    ids: tuple[str, ...] = ()
-    languages: tuple[str, ...] = ()
-    repos: tuple[str, ...] = ()
-    provenance: tuple[str, ...] = ()
-    reviewers: tuple[str, ...] = ()
-    """`rules`, `person`, `model` for any model, or a model's name."""
-    strength: tuple[str, ...] = ()
-    split: tuple[str, ...] = ()
-    include_held: bool = False
-
-
-@dataclass(frozen=True)
 class ExportRequest:
     format: Format
     output: Path
-    filters: TaskFilters = TaskFilters()
+    filters: TaskFilters = field(default_factory=TaskFilters)
     push: str = ""
     """A repository in a registry, which gets one tag a task."""
     archive: Path | None = None
@@ -90,4 +76,5 @@ class Summary:
 
 
 def some(names: list[str]) -> str:
-    return ", ".join(names[:SHOWN_IDS] + ["…"] * (len(names) > SHOWN_IDS))
+    """The first few ids."""
+    return ", ".join(names[:SHOWN_IDS]) + (", …" if len(names) > SHOWN_IDS else "")

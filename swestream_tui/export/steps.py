@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from swestream_tui.catalogue.tasks import Catalogue
+from swestream_tui.catalogue.tasks import Catalogue, LeftOut
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count
 from swestream_tui.export import images
@@ -24,23 +24,22 @@ async def run_export(
     if archive and archive.is_relative_to(output):
         raise InputError(f"The archive cannot be at {archive}, which the export replaces. Put it beside {output.name}.")
     async with open_database(workspace.database) as db:
-        selection = Catalogue(db, workspace, settings, request.filters)
-        await selection.check()
+        catalogue = Catalogue(db, workspace, settings, request.filters)
+        await catalogue.check()
         if request.model and request.model not in (solvers := await rollouts.plans(db)):
             raise InputError(f"No rollout is by {request.model!r}. The solvers are: {', '.join(solvers) or 'none'}.")
         with staged(output) as draft:
-            shipped = await images.push(selection, request.push, say) if request.push else None
-            shipped = await images.save(selection, archive, say) if archive else shipped
-            selection.left_out.clear()
+            names = await _image_names(catalogue, request, archive, say)
+            catalogue.left_out.clear()
             noun = "task" if request.format.holds_tasks else "rollout"
-            summary = Summary(output, noun, left_out=selection.left_out)
-            writer = Writer(selection, request, summary, shipped)
+            summary = Summary(output, noun, left_out=catalogue.left_out)
+            writer = Writer(catalogue, request, summary, names)
             await db.rows("BEGIN")  # From here all reads see one instant, whatever an engine commits meanwhile.
             await writer.write(draft)
             await db.rows("COMMIT")
             with staged(draft / "README.md" if request.format.is_folder else card_of(output)) as card:
                 card.write_text(writer.card.text(summary), encoding="utf-8")
-        if shipped is None and writer.images and (gone := await images.missing(selection, writer.images)):
+        if gone := names.gone:
             summary.notes.append(
                 f"Podman no longer has the image of {count(len(gone), 'task')}: {some(gone)}."
                 " `swestream verify`, --push and --save-images build it again."
@@ -49,9 +48,19 @@ async def run_export(
         summary.notes.append("Give Harbor --no-delete, or it removes each task's image after the trial.")
     if not summary.written and not request.format.holds_tasks:
         summary.notes.append("`swestream rollout` makes trajectories, and sft takes only the resolved ones.")
-    if "held for a person" in summary.left_out and request.format.holds_tasks:
+    if LeftOut.HELD in summary.left_out and request.format.holds_tasks:
         summary.notes.append("--include-held adds the held tasks.")
     return summary
+
+
+async def _image_names(
+    catalogue: Catalogue, request: ExportRequest, archive: Path | None, say: Callable[[str], None]
+) -> images.ImageNames:
+    if request.push:
+        return await images.push(catalogue, request.push, say)
+    if archive:
+        return await images.save(catalogue, archive, say)
+    return await images.keep_local(catalogue, say) if request.format.holds_tasks else images.ImageNames()
 
 
 def card_of(output: Path) -> Path:

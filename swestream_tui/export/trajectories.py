@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from swestream_tui.catalogue.tasks import FinishedTask
+from swestream_tui.catalogue.finished import FinishedTask
 from swestream_tui.domain.rollout import Rollout
 from swestream_tui.export.rows import Row
 from swestream_tui.llm.protocol import Message
@@ -12,18 +12,18 @@ from swestream_tui.llm.tools import BASH
 _CHARACTERS_A_TOKEN = 4
 
 
-def sft_row(entry: FinishedTask, rollout: Rollout, messages: Sequence[Message]) -> Row:
+def sft_row(task: FinishedTask, rollout: Rollout, messages: Sequence[Message]) -> Row:
     kept = list(_usable(messages))
     # The server's count leaves out any reasoning that was not sent back to it.
     tokens = max(rollout.length, len(json.dumps(kept, ensure_ascii=False)) // _CHARACTERS_A_TOKEN)
     return {
         "messages": kept,
         "tools": [BASH.schema],
-        "instance_id": entry.id,
-        "repo": entry.task.candidate.repo,
-        "language": entry.task.candidate.language,
-        "license": entry.task.change.licence,
-        "split": entry.split,
+        "instance_id": task.id,
+        "repo": task.spec.repo,
+        "language": task.spec.language,
+        "license": task.spec.licence,
+        "split": task.about.split,
         "model": rollout.model,
         "tokens": tokens,
     }

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
-from swestream_tui.domain.outcome import Outcome, TestLists, TestRun
+from swestream_tui.domain.outcome import Outcome, TestRun
+from swestream_tui.domain.spec import TaskSpec
 
 
 @dataclass(frozen=True)
 class Grade:
+    """The outcome of each listed test. The solution resolves the task if all of them passed."""
+
     f2p: dict[str, Outcome]
     p2p: dict[str, Outcome]
     stopped: str = ""
@@ -14,14 +17,15 @@ class Grade:
     output: str = ""
 
     @classmethod
-    def of(cls, lists: TestLists, run: TestRun, stopped: str = "") -> "Grade":
-        f2p, p2p = ({test: run.outcome(test) for test in tests} for tests in (lists.f2p, lists.p2p))
+    def of(cls, task: TaskSpec, run: TestRun, stopped: str = "") -> "Grade":
+        f2p, p2p = ({test: run.outcome(test) for test in tests} for tests in (task.f2p, task.p2p))
         return cls(
             f2p, p2p, "the tests reached their limit of time or output" if run.timed_out else stopped, run.output
         )
 
     @property
     def unmet(self) -> dict[str, Outcome]:
+        """The listed tests that did not pass."""
         return {test: outcome for test, outcome in (self.f2p | self.p2p).items() if outcome is not Outcome.PASSED}
 
     @property

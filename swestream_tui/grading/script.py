@@ -11,7 +11,7 @@ from swestream_tui import shipped
 from swestream_tui.domain.archive import archive
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.recipe import TestPlan
-from swestream_tui.domain.task import Task
+from swestream_tui.domain.spec import TaskSpec
 
 # The SWE-bench harness reads the lines between the two markers. The files travel as base64 because it rewrites scripts.
 _SCRIPT = """#!/bin/bash
@@ -45,9 +45,8 @@ class Exam:
     """Run just the tests with these ids. None runs all that the plan chose."""
 
     @classmethod
-    def of(cls, task: Task) -> "Exam":
-        patches, lists = (task.change.test_patch, task.suite.generated_patch), task.validation.lists
-        return cls(task.candidate.base_commit, task.suite.plan, patches, lists.f2p + lists.p2p)
+    def of(cls, task: TaskSpec) -> "Exam":
+        return cls(task.base_commit, task.plan, task.test_patches, task.f2p + task.p2p)
 
 
 def script(exam: Exam, cpus: float, solution: bytes = b"", turn: int = 0) -> str:
@@ -76,5 +75,6 @@ def script(exam: Exam, cpus: float, solution: bytes = b"", turn: int = 0) -> str
     return _SCRIPT.format(bundle=base64.encodebytes(gzip.compress(archive(files), 3, mtime=0)).decode())
 
 
-def task_script(task: Task) -> str:
-    return script(Exam.of(task), task.validation.limits.cpus)
+def task_script(task: TaskSpec) -> str:
+    """The script that an export ships. It grades /testbed as a solver has left it."""
+    return script(Exam.of(task), task.limits.cpus)

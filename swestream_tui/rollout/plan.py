@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from swestream_tui.catalogue.filters import TaskFilters
 from swestream_tui.domain.errors import InputError
-from swestream_tui.export.request import TaskFilters
 from swestream_tui.settings import Settings
 from swestream_tui.settings.model import Endpoint
 from swestream_tui.settings.rollout import RolloutSettings

@@ -70,11 +70,11 @@ class Report:
     tasks: list[TaskScore]
 
 
-async def report(selection: Catalogue, model: str | None = None) -> Report:
-    await selection.check()
+async def report(catalogue: Catalogue, model: str | None = None) -> Report:
+    await catalogue.check()
     by_model: dict[str, list[TaskScore]] = defaultdict(list)
-    async for entry in selection.entries():
-        for tries in _by_model(await selection.rollouts(entry)):
+    async for task in catalogue.tasks():
+        for tries in _by_model(await catalogue.rollouts(task.spec)):
             if model in (None, tries[0].model):
                 by_model[tries[0].model].append(TaskScore.of(tries))
     groups = [by_model[name] for name in sorted(by_model)]

@@ -51,8 +51,8 @@ async def _unrecorded(name: str, parent: str, kind: str, size: int) -> None:
 
 
 class Images:
-    def __init__(self, podman: Podman, base_image: str, on_built: OnBuilt = _unrecorded) -> None:
-        self._podman, self._on_built = podman, on_built
+    def __init__(self, podman: Podman, base_image: str, on_built: OnBuilt | None = None) -> None:
+        self._podman, self._on_built = podman, on_built or _unrecorded
         choices = {"auto": [layers.ROOT, root.BOOTSTRAPPED], "bootstrap": [root.BOOTSTRAPPED]}
         self._roots = choices.get(base_image, [base_image])
         self._failures: dict[str, tuple[float, BuildFailed]] = {}

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt
 
 from swestream_tui.domain.benchmarks import BENCHMARKS, benchmark_of
 from swestream_tui.domain.candidate import Candidate
+from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.settings.section import Section, listed
 
 PERMISSIVE = "0bsd apache-2.0 bsd-2-clause bsd-3-clause bsl-1.0 cc0-1.0 isc mit psf-2.0 unlicense zlib"
@@ -49,9 +50,9 @@ class ExcludeSettings(Section):
     licences: Licences = ()
     licences_other_than: Licences = ()
 
-    def cause(self, candidate: Candidate, licence: str) -> str:
+    def cause(self, candidate: Candidate, licence: str, tree: Snapshot) -> str:
         """Why these settings leave the change out, or an empty string. Of several licences, each must be allowed."""
-        if found := benchmark_of(candidate.repo, self.benchmarks):
+        if found := benchmark_of(candidate.repo, tree, self.benchmarks):
             return f"{found}, which exclude.benchmarks leaves out"
         if _matches(candidate.repo, self.repos):
             return f"exclude.repos leaves out {candidate.repo}"

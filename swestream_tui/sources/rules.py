@@ -25,7 +25,7 @@ _GENERATED = re.compile(
 
 def refusal(mirror: Mirror, candidate: Candidate, change: Change, settings: Settings) -> Refusal | None:
     """Why the change is no use as a task. Whoever lists a published row has selected it already."""
-    if excluded := settings.exclude.cause(candidate, change.licence):
+    if excluded := settings.exclude.cause(candidate, change.licence, mirror.snapshot(candidate.merge_commit)):
         return Reason.EXCLUDED, excluded
     try:
         mirror.require_tree(candidate.base_commit)

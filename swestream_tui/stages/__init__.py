@@ -1,21 +1,22 @@
-"""The six stages. Each takes a `Step` and returns a verdict; trouble of our own is an exception."""
+"""The pipeline: six stages, one file each. A stage takes a `Step` and returns a verdict.
 
-from collections.abc import Callable
+Trouble of our own is an exception, never a verdict. What a verdict makes of the candidate is up to `domain.lifecycle`,
+and `domain.derivation` lists what each stage makes. The engine takes the stages that are furthest along first.
+"""
 
-from swestream_tui.agents import is_aided
+from collections.abc import Awaitable, Callable
+
 from swestream_tui.domain.candidate import StageName
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.recipe import PERSON
-from swestream_tui.domain.task import NO_NOTE, Dossier
-from swestream_tui.domain.verdict import Advance, Hold, Reason, Reject, Verdict
+from swestream_tui.domain.task import Dossier
+from swestream_tui.domain.verdict import Advance, Hold, Reject, Verdict
 from swestream_tui.llm.protocol import ModelStopped
-from swestream_tui.settings import Settings
 from swestream_tui.sources.mirror import Incomplete
 from swestream_tui.stages import describe, environment, review, select, tests, validate
-from swestream_tui.stages.step import Stage, Step
-from swestream_tui.store import queue, runs, unaided
-from swestream_tui.store.database import Transaction
+from swestream_tui.stages.step import Step
 
-STAGES: dict[StageName, Stage] = {
+STAGES: dict[StageName, Callable[[Step], Awaitable[Verdict]]] = {
     StageName.SELECT: select.run,
     StageName.ENVIRONMENT: environment.run,
     StageName.TESTS: tests.run,
@@ -23,40 +24,32 @@ STAGES: dict[StageName, Stage] = {
     StageName.DESCRIBE: describe.run,
     StageName.REVIEW: review.run,
 }
-_REVISED: dict[StageName, Callable[[Dossier], object]] = {
+_REVISABLE: dict[StageName, Callable[[Dossier], object]] = {
     StageName.SELECT: lambda dossier: dossier.change,
     StageName.ENVIRONMENT: lambda dossier: dossier.environment and dossier.environment.image,
     StageName.TESTS: lambda dossier: dossier.suite,
     StageName.DESCRIBE: lambda dossier: dossier.statement,
 }
+"""What a person wants changed when they send a candidate back to a stage."""
 
 
 async def run_stage(step: Step) -> Verdict:
+    """Runs the stage that the candidate is at."""
     try:
         verdict = await STAGES[step.candidate.stage](step)
     except Incomplete as error:
         return Reject(step.dossier, Reason.INCOMPLETE_TREE, str(error))
     except ModelStopped as stopped:
         return Hold(step.dossier, Reason.AWAITS_MODEL, str(stopped))
-    if isinstance(verdict, Advance) and (note := _unheeded(step, verdict.dossier)):
+    if isinstance(verdict, Advance) and (note := _ignored_note(step, verdict.dossier)):
         message = f"rules cannot act on the note {note!r}: set model.name, or retry to go on without it"
         return Hold(verdict.dossier, Reason.AWAITS_MODEL, message)
     return verdict
 
 
-async def revive(tx: Transaction, settings: Settings) -> int:
-    """Requeues the candidates that were set aside for want of something that these settings may give."""
-    await (unaided.end if settings.model.name else unaided.begin)(tx)
-    codes = [Reason.CAP_REACHED, Reason.AWAITS_MODEL]
-    if await runs.has_changed(tx, "exclude", settings.exclude.model_dump_json()):
-        codes.append(Reason.EXCLUDED)
-    return await queue.revive(tx, codes, settings.select.max_per_repo)
-
-
-def _unheeded(step: Step, made: Dossier) -> str:
-    """A person's note, if the stage has made just what they sent back."""
-    feedback, stage = step.dossier.feedback, step.candidate.stage
-    if is_aided(step) or not feedback or feedback.author != PERSON or feedback.message == NO_NOTE:
+def _ignored_note(step: Step, made: Dossier) -> str:
+    """A person's note, if there is no model to read it and the rules have made just what the person sent back."""
+    feedback, part = step.dossier.feedback, _REVISABLE.get(step.candidate.stage)
+    if step.agents or not (feedback and feedback.author == PERSON and feedback.is_specific):
         return ""
-    part = _REVISED.get(stage)
     return feedback.message if part and part(made) == part(step.dossier) else ""

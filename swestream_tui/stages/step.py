@@ -1,53 +1,37 @@
-"""What a stage is given."""
+"""What a stage is given. Only the stages see a whole `Step`: the code below them takes the parts that it needs."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import TypeVar
 
-from swestream_tui import ecosystems
 from swestream_tui.activity import Activity
+from swestream_tui.agents.runner import AgentRunner
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.resources import Limits
-from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.domain.task import Dossier
-from swestream_tui.domain.verdict import Verdict
-from swestream_tui.ecosystems.protocol import Ecosystem
+from swestream_tui.experiments.workbench import Workbench
+from swestream_tui.services import Services
 from swestream_tui.settings import Settings
-from swestream_tui.stages.services import Services
-
-T = TypeVar("T")
+from swestream_tui.store.database import Database
 
 
 @dataclass(frozen=True)
 class Step:
-    services: Services
+    """One attempt of one stage at one candidate."""
+
     candidate: Candidate
     dossier: Dossier
-    activity: Activity
-    limits: Limits
+    settings: Settings
+    db: Database
+    bench: Workbench
+    agents: AgentRunner | None
+    """None if no model is set."""
 
-    @property
-    def settings(self) -> Settings:
-        return self.services.settings
-
-    @property
-    def ecosystem(self) -> Ecosystem:
-        return ecosystems.for_language(self.candidate.language)
-
-    async def study(self, work: Callable[[ChangeInRepo], T]) -> T:
-        """Calls `work` in a thread, with the repository before and after the change."""
-        candidate, change = self.candidate, self.dossier.change
-        assert change
-
-        def studied() -> T:
-            mirror = self.services.mirror(candidate.repo)
-            base, merged = mirror.snapshot(candidate.base_commit), mirror.snapshot(candidate.merge_commit)
-            date = datetime.fromtimestamp(candidate.merged_at, UTC)
-            return work(ChangeInRepo(base, merged, change, date, candidate.language))
-
-        return await asyncio.to_thread(studied)
-
-
-Stage = Callable[[Step], Awaitable[Verdict]]
+    @classmethod
+    def of(
+        cls, services: Services, candidate: Candidate, dossier: Dossier, activity: Activity, limits: Limits
+    ) -> "Step":
+        settings, db, agents = services.settings, services.db, None
+        if settings.model.name:
+            folder, feedback = services.workspace.path, dossier.feedback
+            agents = AgentRunner(services.gateway, db, settings, folder, services.locks, candidate, feedback, activity)
+        bench = services.workbench(candidate, limits, settings.tests.run_minutes * 60, activity)
+        return cls(candidate, dossier, settings, db, bench, agents)

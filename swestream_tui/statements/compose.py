@@ -1,6 +1,5 @@
 """A statement made by rule."""
 
-import asyncio
 import re
 import textwrap
 from collections.abc import Sequence
@@ -8,14 +7,12 @@ from collections.abc import Sequence
 from swestream_tui.checks import sufficiency
 from swestream_tui.checks.fairness import gives
 from swestream_tui.checks.leaks import find_leaks
-from swestream_tui.checks.reading import read
 from swestream_tui.checks.sufficiency import INTERFACE, is_subject, words_of
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.change import Change, Passage
 from swestream_tui.domain.evidence import Evidence, Need
-from swestream_tui.domain.task import Statement
+from swestream_tui.domain.task import Statement, ValidatedChange
 from swestream_tui.domain.text import one_line, plain
-from swestream_tui.stages.step import Step
 from swestream_tui.statements.cleaning import cleaned, without_repair
 
 _KINDS = ("issue", "pull_request", "commit", "changelog")
@@ -30,12 +27,10 @@ _RELEASE_HEADING = re.compile(
 )
 
 
-async def compose(step: Step) -> Statement:
-    change, validation = step.dossier.change, step.dossier.validation
-    assert change and validation
-    _, evidence = await read(step)
-    text, origin = await asyncio.to_thread(from_history, step.candidate, change, evidence)
-    return Statement(with_interface(text, evidence.needs), origin, validation.basis)
+def compose(validated: ValidatedChange, evidence: Evidence) -> Statement:
+    """What people wrote about the change, cleaned, followed by the names and texts that its tests need."""
+    text, origin = from_history(validated.candidate, validated.change, evidence)
+    return Statement(with_interface(text, evidence.needs), origin, validated.validation.basis)
 
 
 def from_history(candidate: Candidate, change: Change, evidence: Evidence) -> tuple[str, str]:

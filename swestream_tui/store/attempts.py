@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from dataclasses import dataclass
+from enum import StrEnum
 from itertools import islice
 
 from swestream_tui.domain.candidate import Candidate, StageName
@@ -14,6 +15,17 @@ LINES_A_ROW = 500
 LONGEST_LINE = 2000
 
 
+class AttemptResult(StrEnum):
+    PASSED = "passed"
+    SENT_BACK = "sent back"
+    HELD = "held"
+    REJECTED = "rejected"
+    ERROR = "error"
+    NO_MEMORY = "no memory"
+    INTERRUPTED = "interrupted"
+    CANCELLED = "cancelled"
+
+
 @dataclass(frozen=True)
 class Attempt:
     id: int
@@ -22,7 +34,8 @@ class Attempt:
     number: int
     started_at: float
     ended_at: float | None
-    result: str | None
+    result: AttemptResult | None
+    """None while it is in flight."""
     detail: str
     limits: Limits | None
     usage: Usage | None
@@ -41,7 +54,7 @@ async def report(tx: Transaction, attempt_id: int, now: str, limits: Limits | No
     )
 
 
-async def end(tx: Transaction, attempt_id: int | None, result: str, detail: str = "") -> None:
+async def end(tx: Transaction, attempt_id: int | None, result: AttemptResult, detail: str = "") -> None:
     sql = "UPDATE attempts SET ended_at = ?, result = ?, detail = ? WHERE id = ? AND result IS NULL"
     await tx.run(sql, (tx.clock(), result, detail, attempt_id))
 
@@ -50,6 +63,7 @@ def from_row(row: sqlite3.Row) -> Attempt:
     values = dict(row)
     values.update(
         stage=StageName(row["stage"]),
+        result=row["result"] and AttemptResult(row["result"]),
         limits=row["limits"] and Limits(**json.loads(row["limits"])),
         usage=row["usage"] and Usage(**json.loads(row["usage"])),
     )

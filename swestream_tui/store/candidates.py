@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from swestream_tui.domain.candidate import Candidate, StageName, State
 from swestream_tui.domain.errors import InputError
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.task import Dossier
 from swestream_tui.store.database import Reader, Transaction
 
@@ -25,6 +26,7 @@ def from_row(row: sqlite3.Row) -> Candidate:
     values.update(
         stage=StageName(row["stage"]),
         state=State(row["state"]),
+        code=Reason(row["code"]),
         validated=bool(row["validated"]),
         paused=bool(row["paused"]),
         returns={StageName(stage): times for stage, times in json.loads(row["returns"]).items()},
@@ -63,10 +65,12 @@ async def totals(db: Reader) -> dict[State, int]:
     return {wanted: sum(total for (_, state), total in counted.items() if state is wanted) for wanted in State}
 
 
-async def save(tx: Transaction, candidate: Candidate, due_at: float | None = None) -> None:
-    await tx.run(
-        f"UPDATE candidates SET {_UPDATED}, updated_at = :now, due_at = :due_at WHERE id = :id",
-        {**to_row(candidate), "now": tx.clock(), "due_at": due_at},
+async def save(tx: Transaction, changed: Iterable[Candidate], due_at: float | None = None) -> None:
+    """Writes the candidates' rows. Their `updated_at` is when they last changed stage or state."""
+    await tx.run_many(
+        f"UPDATE candidates SET {_UPDATED}, due_at = coalesce(:due_at, due_at),"
+        " updated_at = iif((stage, state) = (:stage, :state), updated_at, :now) WHERE id = :id",
+        [{**to_row(candidate), "now": tx.clock(), "due_at": due_at} for candidate in changed],
     )
 
 

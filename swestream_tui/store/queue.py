@@ -1,14 +1,11 @@
 """The engine's view of the candidates: who goes next, and what an attempt's end changes."""
 
-import json
-from collections.abc import Iterable
-from dataclasses import replace
-
-from swestream_tui.domain import transitions
+from swestream_tui.domain import lifecycle
 from swestream_tui.domain.candidate import Candidate, State
-from swestream_tui.domain.task import Dossier
-from swestream_tui.domain.verdict import Reason
-from swestream_tui.store import attempts, candidates
+from swestream_tui.domain.events import CapReached, Finished, Frozen, Interrupted, Record, RetryLimits, Started
+from swestream_tui.domain.verdict import Advance, SendBack, Verdict
+from swestream_tui.store import attempts, candidates, records, results
+from swestream_tui.store.attempts import AttemptResult
 from swestream_tui.store.database import Reader, Transaction
 
 # INDEXED BY keeps a dispatch's cost flat, whatever indexes the screens add.
@@ -20,12 +17,14 @@ _NEW = "SELECT * FROM candidates INDEXED BY intake WHERE state = 'waiting' AND r
 
 
 async def next_ready(db: Reader, ageing_seconds: float) -> Candidate | None:
+    """The begun candidate to go on with: one that has waited long, an error that is due, or the furthest along."""
     now = db.clock()
     row = await db.row(_AGED, (now - ageing_seconds,)) or await db.row(_DUE, (now,)) or await db.row(_BEST)
     return candidates.from_row(row) if row else None
 
 
 async def next_new(db: Reader) -> Candidate | None:
+    """The candidate to begin next. Repositories take turns."""
     row = await db.row(_NEW)
     return candidates.from_row(row) if row else None
 
@@ -35,13 +34,14 @@ async def current_turn(db: Reader) -> int:
     return int(row["turn"]) if row else 0
 
 
-async def claim(tx: Transaction, seen: Candidate) -> Candidate | None:
-    """Starts an attempt, unless a person has changed the candidate since it was seen."""
+async def claim(tx: Transaction, seen: Candidate, cap: int) -> Candidate | None:
+    """Starts an attempt, unless the candidate has changed since it was seen or its repository has enough tasks."""
+    if await is_full(tx, seen.repo, cap):
+        await records.apply_where(tx, "repo = ? AND state IN ('waiting', 'error')", (seen.repo,), CapReached(cap))
     if await candidates.get(tx, seen.id) != seen:
         return None
-    claimed = replace(seen, state=State.RUNNING, reason="", attempt_id=await attempts.begin(tx, seen))
-    await candidates.save(tx, claimed)
-    return claimed
+    await records.apply_where(tx, "id = ?", (seen.id,), Started(await attempts.begin(tx, seen)))
+    return await candidates.get(tx, seen.id)
 
 
 async def in_flight(db: Reader) -> list[Candidate]:
@@ -50,32 +50,34 @@ async def in_flight(db: Reader) -> list[Candidate]:
 
 
 async def set_frozen(tx: Transaction, attempt_id: int, frozen: bool) -> None:
-    state = State.PAUSED if frozen else State.RUNNING
-    await tx.run("UPDATE candidates SET state = ? WHERE attempt_id = ? AND state != ?", (state, attempt_id, state))
+    """Records whether an attempt has really come to a stop for a pause."""
+    condition = "attempt_id = ? AND (state = 'paused') != ?"
+    await records.apply_where(tx, condition, (attempt_id, frozen), Frozen(frozen))
 
 
-async def settle(tx: Transaction, attempt_id: int, move: transitions.Move, old: Dossier, cap: int) -> Candidate:
-    candidate = move.candidate
-    if candidate.state is State.ACCEPTED and await is_full(tx, candidate.repo, cap):
-        candidate = transitions.close(candidate, State.REJECTED, Reason.CAP_REACHED, _cap_message(cap))
-    await attempts.end(tx, attempt_id, move.result, move.detail)
-    await candidates.save(tx, candidate)
-    await candidates.save_dossier(tx, candidate.id, move.dossier, old)
-    return candidate
+async def finish(tx: Transaction, record: Record, verdict: Verdict, limits: RetryLimits, cap: int) -> str:
+    """Ends the candidate's attempt with a stage's verdict. Returns what became of the candidate, in words."""
+    candidate = record.candidate
+    event = Finished(verdict, limits, cap if await is_full(tx, candidate.repo, cap) else None)
+    result, detail = _ending(verdict, lifecycle.apply(record, event).candidate)
+    await attempts.end(tx, candidate.attempt_id, result, detail)  # First: a trigger on candidates reads the result.
+    moved = await records.apply(tx, record, event)
+    await results.prune(tx, candidate.id, moved.dossier)
+    if moved.candidate.state.is_final:
+        return f"{moved.candidate.state}, {moved.candidate.reason or detail}"
+    return f"{result}, {detail}".removesuffix(", ")
 
 
 async def recover(tx: Transaction) -> int:
-    """Requeues the attempts that the last engine left in flight, and lets errors go at once."""
-    interrupted = await in_flight(tx)
-    for candidate in interrupted:
-        await attempts.end(tx, candidate.attempt_id, "interrupted", "the run stopped")
-        await candidates.save(tx, transitions.enqueue(candidate, candidate.stage))
+    """Requeues the attempts that the last engine left in flight, and makes the candidates in error due at once."""
+    for candidate in await in_flight(tx):
+        await attempts.end(tx, candidate.attempt_id, AttemptResult.INTERRUPTED, "the run stopped")
     await tx.run("UPDATE candidates SET due_at = 0, failures = 1 WHERE state = 'error'")
-    return len(interrupted)
+    return await records.apply_where(tx, "attempt_id IS NOT NULL", (), Interrupted())
 
 
 async def fresh_errors(db: Reader, patience: int) -> int:
-    """Candidates in error that have failed fewer than `patience` times in a row."""
+    """Counts the candidates in error that have failed fewer than `patience` times in a row."""
     sql = "SELECT count(*) FROM candidates INDEXED BY errors WHERE state = 'error' AND failures < ?"
     return int(await db.value(sql, (patience,)))
 
@@ -86,33 +88,19 @@ async def is_full(db: Reader, repo: str, cap: int) -> bool:
     )
 
 
-async def set_aside(tx: Transaction, repo: str, cap: int) -> None:
-    await tx.run(
-        "UPDATE candidates SET state = 'rejected', code = ?, reason = ?, updated_at = ?"
-        " WHERE repo = ? AND state IN ('waiting', 'error')",
-        (Reason.CAP_REACHED, _cap_message(cap), tx.clock(), repo),
-    )
-
-
-async def revive(tx: Transaction, codes: Iterable[str], cap: int) -> int:
-    """Requeues what the pipeline set aside for these reasons, in the repositories that are under the cap."""
-    return await tx.run(
-        """UPDATE candidates SET code = '', reason = '', updated_at = :now,
-               (paused, state) = (SELECT paused, iif(paused, 'paused', 'waiting') FROM repos WHERE name = repo)
-           WHERE state IN ('rejected', 'held') AND code IN (SELECT value FROM json_each(:codes))
-             AND repo NOT IN (SELECT repo FROM candidates WHERE state = 'accepted' GROUP BY 1 HAVING count(*) >= :cap)
-        """,
-        {"now": tx.clock(), "codes": json.dumps(list(codes)), "cap": cap},
-    )
-
-
-def _cap_message(cap: int) -> str:
-    return f"the repository has its {cap} tasks; raise select.max_per_repo to go on"
-
-
 async def doings(db: Reader) -> list[str]:
+    """What each attempt in flight is doing, in words."""
     rows = await db.rows(
         "SELECT candidates.id, detail FROM candidates INDEXED BY in_flight JOIN attempts ON attempts.id = attempt_id"
         " WHERE attempt_id IS NOT NULL"
     )
     return [f"{row['id']} {row['detail']}" for row in rows]
+
+
+def _ending(verdict: Verdict, moved: Candidate) -> tuple[AttemptResult, str]:
+    """How an attempt's history tells of a verdict that left the candidate as `moved`."""
+    if isinstance(verdict, Advance):
+        return AttemptResult.PASSED, verdict.summary
+    if isinstance(verdict, SendBack) and not moved.state.is_final:
+        return AttemptResult.SENT_BACK, f"to {verdict.feedback.stage}: {verdict.feedback.message}"
+    return AttemptResult.HELD if moved.state is State.HELD else AttemptResult.REJECTED, moved.reason

@@ -74,6 +74,10 @@ async def cancel(tx: Transaction, candidate_id: str, model: str | None) -> int:
     return await tx.run(sql, (candidate_id, model))
 
 
+async def drop(tx: Transaction, rollout_id: int) -> None:
+    await tx.run("DELETE FROM rollouts WHERE id = ?", (rollout_id,))
+
+
 async def set_paused(tx: Transaction, candidate_id: str, paused: bool) -> bool:
     sql = f"UPDATE rollouts SET paused = :paused WHERE candidate_id = :id AND paused != :paused AND {_OPEN}"
     return bool(await tx.run(sql, {"id": candidate_id, "paused": paused}))
@@ -95,8 +99,14 @@ async def next_due(db: Reader, model: str, state: RolloutState) -> Rollout | Non
 
 
 async def any_left(db: Reader, model: str, state: RolloutState, patience: int) -> bool:
-    sql = "SELECT 1 FROM rollouts WHERE state = ? AND model = ? AND failures < ? LIMIT 1"
-    return bool(await db.value(sql, (state, model, patience)))
+    """Whether the model has a rollout in this state that is not paused and has failed fewer than `patience` times."""
+    sql = f"SELECT 1 FROM rollouts WHERE state = ? AND model = ? AND failures < ? AND NOT paused AND NOT {_REPO_PAUSED}"
+    return bool(await db.value(f"{sql} LIMIT 1", (state, model, patience)))
+
+
+async def paused_ids(db: Reader) -> set[int]:
+    """The unfinished rollouts that are paused, by themselves or with their repository."""
+    return {row["id"] for row in await db.rows(f"SELECT id FROM rollouts WHERE {_OPEN} AND (paused OR {_REPO_PAUSED})")}
 
 
 async def move(tx: Transaction, rollout: Rollout, wait: float = 0) -> bool:

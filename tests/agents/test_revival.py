@@ -4,8 +4,8 @@ from swestream_tui.domain.candidate import Candidate, Repository, StageName, Sta
 from swestream_tui.domain.found import Found
 from swestream_tui.domain.verdict import Reason
 from swestream_tui.settings import Settings
-from swestream_tui.stages import revive
 from swestream_tui.store import candidates, intake
+from swestream_tui.store.revival import revive
 
 AIDED = Settings(model={"name": "any"})
 GAPS = [(State.REJECTED, Reason.NO_ENVIRONMENT), (State.REJECTED, Reason.NO_F2P), (State.HELD, Reason.THIN_STATEMENT)]

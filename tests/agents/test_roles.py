@@ -9,12 +9,12 @@ import pytest
 from swestream_tui.agents import reviewer
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.change import Passage
-from swestream_tui.domain.outcome import Pair, TestLists, TestRun
+from swestream_tui.domain.outcome import RunIds, TestLists, TestRun
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.recipe import PERSON, RULES, Environment, TestPlan
+from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.task import NO_NOTE, Feedback, Statement, Suite, Task, Validation
 from swestream_tui.domain.verdict import Advance, Hold, Reason, Reject
-from swestream_tui.stages import run_stage
 from tests.agents import project
 from tests.support.model import ModelServer, agreeable, answer, error, opinion, role_of, says
 
@@ -28,9 +28,13 @@ def change(history):
     project.fix(history, "mean")
 
 
+def run_stage(step):
+    return step.run()
+
+
 def validated(step, **parts):
     lists = TestLists(("tests/test_mean.py::test_none_at_all",), ("tests/test_mean.py::test_two",), {})
-    validation = Validation(lists, 3, Pair(TestRun(), TestRun()), step.limits)
+    validation = Validation(lists, 3, RunIds(0, 0), Limits(1, 1, 1), 600)
     made = {"environment": Environment(None, "", ""), "suite": Suite(TestPlan("", {})), "validation": validation}
     dossier = replace(step.dossier, **made, **parts)
     return replace(step, candidate=replace(step.candidate, stage=StageName.DESCRIBE), dossier=dossier)
@@ -42,7 +46,9 @@ def judgement(**more):
 
 async def review(step, text=STATEMENT):
     step = validated(step, statement=Statement(text, "commit", ""))
-    return [each for each in await reviewer.review(step, Task.of(step.candidate, step.dossier)) if not each.passed]
+    task = Task.of(step.candidate, step.dossier)
+    findings = await reviewer.review(step.made.agents, step.made.bench.mirror, task, TestRun())
+    return [each for each in findings if not each.passed]
 
 
 async def test_the_judge_corrects_the_split_and_loses_no_line(step_for):
@@ -50,7 +56,7 @@ async def test_the_judge_corrects_the_split_and_loses_no_line(step_for):
     step, server = await step_for([answer(reason="", suitable=True), judgement(move_to_fix=["README"]), moves])
     old, new = step.dossier.change, (await run_stage(step)).dossier.change
     assert "'README' is not a file of the tests" in server.requests[-1]["messages"][-1]["content"]
-    assert [file.path for file in files_of(new.fix)] == ["tally/mean.py", "tests/runtime.py"]
+    assert sorted(file.path for file in files_of(new.fix)) == ["tally/mean.py", "tests/runtime.py"]
     assert set(files_of(new.fix + new.test_patch)) == set(files_of(old.fix + old.test_patch))
 
 
@@ -110,6 +116,14 @@ async def test_without_a_model_a_note_is_not_passed_over(step_for, note, kind):
     feedback = Feedback(StageName.DESCRIBE, Reason.BY_PERSON, note, author=PERSON)
     verdict = await run_stage(replace(step, dossier=replace(first, feedback=feedback)))
     assert (type(verdict), verdict.dossier.statement.author) == (kind, RULES)
+
+
+async def test_y8_the_writer_is_not_asked_to_replace_a_persons_statement(step_for):
+    step, server = await step_for(agreeable)
+    step = validated(step, statement=Statement("Mine.", "commit", "other lists", PERSON, original=False))
+    statement = (await run_stage(step)).dossier.statement
+    assert (statement.text, statement.author, statement.basis) == ("Mine.", PERSON, step.dossier.validation.basis)
+    assert server.requests == []
 
 
 async def test_m4_a_review_of_a_prompt_that_was_cut_is_no_approval(step_for):

@@ -14,8 +14,8 @@ from swestream_tui.llm.prompts import Opening
 from swestream_tui.llm.protocol import Call, ChatRequest, Reply
 from swestream_tui.llm.replies import read_reply
 from swestream_tui.llm.tools import BASH, Shell
+from swestream_tui.services import open_services
 from swestream_tui.settings.model import Endpoint
-from swestream_tui.stages.services import open_services
 from swestream_tui.store.spending import Account
 from tests.support.model import ModelServer, bash
 
@@ -26,7 +26,9 @@ async def test_long_output_is_cut_and_a_repeated_command_ends_the_conversation(w
         async with open_services(workspace, settings, db) as services:
             endpoint = Endpoint(name="scripted", base_url=server.url)
             line = MeteredModel(services.gateway, endpoint, Account(db, "one", "tests"), activity, "tests", "hash")
-            async with services.sandbox.open(await services.images.base(limits, activity), limits, activity) as session:
+            async with services.runtime.sandbox.open(
+                await services.runtime.images.base(limits, activity), limits, activity
+            ) as session:
                 job = Assignment(lambda _: Opening("Work.", "Go."), None, turns=20, seconds=600, shell=Shell(session))
                 result = await converse(line, job, activity)
     long, *repeats = (message["content"] for message in result.messages if message["role"] == "tool")

@@ -37,11 +37,11 @@ FIT = [
 async def step(history, step_for):
     history.commit("Start", BASE)
     history.commit("Fix", FIX)
-    return (await step_for())[0]
+    return (await step_for())[0].made
 
 
 async def test_unfit_files_are_refused_and_fit_ones_are_not(step):
-    subject = await step.study(lambda subject: subject)
+    subject = step.bench.in_repo(step.dossier.change)
     for path, text, cause in UNFIT:
         with pytest.raises(written_tests.Unfit, match=cause):
             written_tests.refuse_unfit(subject, path, text)
@@ -57,8 +57,9 @@ async def test_a_path_outside_the_repository_is_refused(path):
 
 async def test_the_rules_plan_for_a_written_file_as_for_the_changes_own(step, history):
     path, text = "tests/test_a, é.py", "def test_one():\r\n    pass\r\n\r\n\r\ndef test_two():\r\n    pass"
-    subject, patch = await step.study(lambda subject: written_tests.add(step, subject, path, text))
-    assert step.ecosystem.plan(subject).touched == (f"{path}::test_one", f"{path}::test_two")
+    bench, merge = step.bench, step.candidate.merge_commit
+    subject, patch = written_tests.add(bench.mirror, merge, bench.in_repo(step.dossier.change), path, text)
+    assert bench.ecosystem.plan(subject).touched == (f"{path}::test_one", f"{path}::test_two")
     assert [file.path for file in files_of(patch)] == [path]
     history.git("apply", stdin=patch)
     assert (history.path / path).read_bytes() == text.encode()

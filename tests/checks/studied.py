@@ -9,7 +9,7 @@ from swestream_tui.checks.leaks import find_secrets
 from swestream_tui.checks.sufficiency import find_subjects
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.evidence import Evidence
-from swestream_tui.domain.outcome import Pair, TestLists, TestRun
+from swestream_tui.domain.outcome import RunIds, TestLists, TestRun
 from swestream_tui.domain.recipe import Environment, Layer, Recipe, TestPlan
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.task import Statement, Suite, Task, Validation
@@ -29,7 +29,7 @@ class Studied:
         self.change = self.mirror.change(self.candidate)
         self.study = ParsedChange(self.mirror, before, merge, self.change)
         run = TestRun(unloaded=() if loads else ("",), output=output)
-        self.validation = Validation(TestLists(f2p, ("old",), {}), 1, Pair(run, TestRun()), LIMITS)
+        self.validation = Validation(TestLists(f2p, ("old",), {}), 1, RunIds(0, 0), LIMITS, 600)
         self.needs = tuple(find_needs(self.study, self.validation.lists, run, dependencies))
         lists = self.validation.lists
         secrets = find_secrets(self.study, lists, self.needs)

@@ -8,10 +8,9 @@ import pytest
 
 from swestream_tui.activity import Activity
 from swestream_tui.domain.recipe import Layer, Recipe
-from swestream_tui.domain.task import Dossier
 from swestream_tui.experiments import audit
-from swestream_tui.stages.services import open_services
-from swestream_tui.stages.step import Step
+from swestream_tui.experiments.workbench import Workbench
+from swestream_tui.services import open_services
 from tests.checks.studied import LIMITS, Studied
 
 KEPT = "".join(f"def shelf_number_{n}(books):\n    return books[{n}] if books else None\n\n" for n in range(4))
@@ -37,15 +36,12 @@ async def search(workspace, settings, db, history):
     gone = history.git("rev-parse", "HEAD:large.bin")
     studied = Studied(history, BASE | {"large.bin": "smaller"}, CHANGE)
     (history.path / ".git/objects" / gone[:2] / gone[2:]).unlink()
-    base = studied.candidate.base_commit
     async with open_services(workspace, settings, db) as services:
 
         async def searched(layers, install):
-            recipe = Recipe("given", (), layers, install)
-            image = await services.images.build(recipe, base, lambda: studied.mirror.testbed(base), LIMITS, Activity())
-            task = studied.task(image=image)
-            step = Step(services, task.candidate, Dossier(environment=task.environment), Activity(), LIMITS)
-            return await audit.audit(step, task, studied.study, None)
+            bench = Workbench(services.runtime, studied.mirror, studied.candidate, LIMITS, 600, Activity())
+            task = studied.task(image=await bench.build(Recipe("given", (), layers, install)))
+            return await audit.audit(bench, task, studied.study, None)
 
         yield searched
 

@@ -13,7 +13,7 @@ from swestream_tui.cli.app import app
 from swestream_tui.cli.commands import export, grade  # noqa: F401 - importing a command adds it
 from swestream_tui.domain.candidate import Candidate, Repository, StageName, State
 from swestream_tui.domain.found import Found
-from swestream_tui.domain.outcome import Pair
+from swestream_tui.domain.outcome import RunIds
 from swestream_tui.domain.recipe import Environment
 from swestream_tui.domain.task import Dossier, Statement, Suite, Validation
 from swestream_tui.store import candidates, intake
@@ -59,11 +59,11 @@ class Graders:
         return CliRunner().invoke(app, list(map(str, [*options, *arguments])), input, catch_exceptions=False)
 
 
-async def accept(workspace, task, language):
+async def accept(workspace, task, language, image_id):
     change = task.change
     merge = change.history.git("rev-parse", "main")
     candidate = Candidate(ID, "local/project", merge, change.base, "The change", 0, 1, language)
-    validation = Validation(task.lists, 2, Pair(task.before, task.after), LIMITS)
+    validation = Validation(task.lists, 2, RunIds(0, 0), LIMITS, 900, image_id=image_id)
     dossier = Dossier(
         change=change.subject.change,
         environment=Environment(change.recipes[0], task.image, ""),
@@ -75,14 +75,16 @@ async def accept(workspace, task, language):
         await intake.register(db, Repository(candidate.repo, str(change.history.path)))
         async with db.transaction() as tx:
             await intake.add(tx, candidate.repo, [Found(candidate, "fingerprint")], None)
-            await candidates.save(tx, replace(candidate, stage=StageName.REVIEW, state=State.ACCEPTED, validated=True))
+            await candidates.save(
+                tx, [replace(candidate, stage=StageName.REVIEW, state=State.ACCEPTED, validated=True)]
+            )
             await candidates.save_dossier(tx, ID, dossier)
 
 
 @pytest.fixture(scope="module")
 def graders(case, task, rig, tmp_path_factory):
     workspace = Workspace.at(tmp_path_factory.mktemp("graded"))
-    asyncio.run(accept(workspace, task, case.language))
+    asyncio.run(accept(workspace, task, case.language, rig.image_id(task.image)))
     return Graders(task, rig, workspace.path)
 
 

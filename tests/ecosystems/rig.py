@@ -11,9 +11,9 @@ from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.grading import Exam, Grader
 from swestream_tui.sandbox.protocol import Command
+from swestream_tui.services import open_services
 from swestream_tui.settings import load_settings
 from swestream_tui.sources.mirror import Mirror
-from swestream_tui.stages.services import open_services
 from swestream_tui.store.database import open_database
 from swestream_tui.workspace import Workspace
 
@@ -56,15 +56,22 @@ class Rig:
     def build(self, change, recipe=None):
         """The image of a recipe: by default, of the first."""
         recipe, commit = recipe or change.recipes[0], change.base
-        build = self._services.images.build(recipe, commit, lambda: change.mirror.testbed(commit), LIMITS, Activity())
+        build = self._services.runtime.images.build(
+            recipe, commit, lambda: change.mirror.testbed(commit), LIMITS, Activity()
+        )
         return self._wait(build)
 
     def run(self, image, change, solution="", turn=0, tests=True, only=None):
         exam = Exam(change.base, change.plan, [change.test_patch] if tests else [], only=only)
-        return self._wait(Grader(self._services.sandbox, image, LIMITS, 900, Activity()).run(exam, solution, turn))
+        return self._wait(
+            Grader(self._services.runtime.sandbox, image, LIMITS, 900, Activity()).run(exam, solution, turn)
+        )
+
+    def image_id(self, image):
+        return self._wait(self._services.runtime.images.id_of(image))
 
     def shell(self, image, script):
-        result = self._wait(self._services.sandbox.run(image, Command(script, 300), LIMITS, Activity()))
+        result = self._wait(self._services.runtime.sandbox.run(image, Command(script, 300), LIMITS, Activity()))
         assert result.exit_code == 0, result.output
         return result.output
 

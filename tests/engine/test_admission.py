@@ -8,7 +8,7 @@ from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.resources import Limits, Usage
 from swestream_tui.domain.status import HostLoad
 from swestream_tui.engine.admission import Admission
-from swestream_tui.engine.profiles import Profiles, Strain
+from swestream_tui.engine.profiles import Profiles, UsageWatcher
 from swestream_tui.settings.machine import GIB, EngineSettings, SandboxSettings
 
 CALM = HostLoad(cpu=1, memory=0.3, disk_free=100 * GIB)
@@ -89,11 +89,11 @@ def test_after_any_history_a_calm_host_gets_full_intake_back(spells):
 )
 def test_only_two_windows_in_a_row_at_a_limit_raise_it(windows, grown):
     now = [0]
-    strain = Strain(Profiles(SandboxSettings(), 64, 256 * GIB), 10, lambda: now[0])
+    watcher = UsageWatcher(Profiles(SandboxSettings(), 64, 256 * GIB), 10, lambda: now[0])
     for usage in windows:
         now[0] += 10
-        strain.observe(usage, Limits(4, 8 * GIB, GIB))
-    assert (strain.cpus, strain.memory) == grown
+        watcher.observe(usage, Limits(4, 8 * GIB, GIB))
+    assert (watcher.cpus, watcher.memory) == grown
 
 
 async def test_limits_are_clamped_to_the_host(db):

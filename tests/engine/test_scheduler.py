@@ -1,64 +1,18 @@
 """The scheduler on a real store, with stages that a test scripts."""
 
 import asyncio
-from contextlib import asynccontextmanager
 
 import pytest
 
 from swestream_tui.domain.candidate import STAGES, StageName, State
 from swestream_tui.domain.errors import Fatal, OutOfMemory, Trouble
 from swestream_tui.domain.task import Feedback
-from swestream_tui.domain.verdict import Advance, Reason, SendBack
-from swestream_tui.engine.admission import Admission
-from swestream_tui.engine.flight import Plant
-from swestream_tui.engine.pipeline import Pipeline
-from swestream_tui.engine.profiles import Profiles
-from swestream_tui.engine.scheduler import Scheduler
-from swestream_tui.settings import load_settings
+from swestream_tui.domain.verdict import Reason, SendBack
 from swestream_tui.store import attempts, candidates, commands, decisions, queue
-from tests.support.podman import eventually
+from tests.engine.bench import Bench
 from tests.support.waiting import add_waiting
 
 MIB = 2**20
-
-
-class Bench:
-    def __init__(self, db, workspace):
-        self.db, self.workspace, self.steps = db, workspace, []
-
-    async def run(self, script=None, *flags, slots=1):
-        """`script` may return a verdict. Otherwise the stage passes."""
-        settings = load_settings(self.workspace.settings_file, ["engine.retry_seconds=0.01", *flags])
-
-        async def work(candidate, dossier, activity, limits):
-            self.steps.append((candidate.id, candidate.stage))
-            return (script and await script(candidate, dossier, activity, limits)) or Advance(dossier)
-
-        plant = Plant(self.db, settings, Profiles(settings.sandbox, 8, 64 * 2**30), work)
-        admission = Admission(settings.engine, slots, self.db.clock)
-        async with asyncio.timeout(300):
-            await Scheduler(self.db, [Pipeline(plant)], admission, 4).run(lambda: True)
-
-    @asynccontextmanager
-    async def running(self, *arguments, **options):
-        task = asyncio.create_task(self.run(*arguments, **options))
-        try:
-            yield task
-        finally:
-            task.cancel()
-            await asyncio.wait([task])
-
-    async def state(self, name):
-        return (await candidates.get(self.db, name)).state
-
-    async def reaches(self, name, state):
-        async def there():
-            return await self.state(name) is state
-
-        await eventually(there)
-
-    async def results(self, name):
-        return [attempt.result for attempt in await attempts.history(self.db, name)]
 
 
 @pytest.fixture

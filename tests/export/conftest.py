@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
+from swestream_tui.catalogue.filters import TaskFilters
 from swestream_tui.catalogue.tasks import Catalogue
-from swestream_tui.export.request import TaskFilters
 from swestream_tui.settings import load_settings
 from swestream_tui.workspace import Workspace
 from tests.support.cli import Cli

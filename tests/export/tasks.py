@@ -1,9 +1,11 @@
 """The sample's tasks, and what a scripted solver does to them."""
 
 import json
+from dataclasses import replace
 
 from swestream_tui.engine import run_engine
 from swestream_tui.rollout import orders
+from swestream_tui.store import candidates
 from tests.support.model import bash, says
 
 ZERO, DAYS = "sample__timespans-2", "sample__timespans-6"
@@ -34,6 +36,13 @@ async def roll_out(selection):
     """Returns why any rollout was left undone."""
     await orders.enqueue(selection)
     return await run_engine(selection.workspace, selection.settings, selection.db, until_idle=True)
+
+
+async def revise(db, name, **parts):
+    """Replaces parts of a dossier behind the lifecycle's back."""
+    old = await candidates.dossier(db, name)
+    async with db.transaction() as tx:
+        await candidates.save_dossier(tx, name, replace(old, **parts), old)
 
 
 def rows_of(path):

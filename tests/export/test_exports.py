@@ -9,17 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swestream_tui.activity import Activity
-from swestream_tui.catalogue.tasks import split_of
+from swestream_tui.catalogue.finished import split_of
 from swestream_tui.domain.errors import InputError, Trouble
 from swestream_tui.domain.evidence import Evidence, Hunk, Strength
 from swestream_tui.domain.review import Finding, Review
 from swestream_tui.export import ExportRequest, Format, TaskFilters, export, writer
 from swestream_tui.sandbox.protocol import Command
+from swestream_tui.services import open_services
 from swestream_tui.settings.rollout import SplitSettings
-from swestream_tui.stages import tasks
-from swestream_tui.stages.services import open_services
-from swestream_tui.store import candidates, decisions
-from tests.export.tasks import DAYS, ZERO, rows_of
+from swestream_tui.store import candidates, decisions, records
+from tests.export.tasks import DAYS, ZERO, revise, rows_of
 from tests.support.model import ModelServer
 
 
@@ -48,12 +47,6 @@ def chosen(write, out):
 @pytest.fixture
 async def held(db):
     return await db.value("SELECT id FROM candidates WHERE state = 'held'")
-
-
-async def revise(db, name, **parts):
-    old = await candidates.dossier(db, name)
-    async with db.transaction() as tx:
-        await candidates.save_dossier(tx, name, replace(old, **parts), old)
 
 
 def contents(folder):
@@ -88,6 +81,16 @@ async def test_a_persons_decision_reaches_the_export(db, chosen, out, held):
     assert await chosen(reviewers=("person",)) == [held]
     [row] = rows_of(out)
     assert (row["state"], row["automatic_verdict"], row["review_note"]) == ("accepted", "held", "clear enough")
+
+
+async def test_y8_a_statement_that_a_person_rewrote_stays_and_counts_as_their_review(db, swestream, write, out):
+    text = (await records.task(db, ZERO)).statement.text + " An empty span should read as no seconds at all."
+    await decisions.edit_statement(db, ZERO, text)
+    swestream("retry", ZERO, "--from", "describe")
+    swestream("run", "--headless")
+    await write(filters={"reviewers": ("person",)})
+    [row] = rows_of(out)
+    assert (row["problem_statement"], row["statement_by"], row["state"]) == (text, "person", "accepted")
 
 
 async def test_filters_choose_by_reviewer_strength_and_provenance(db, chosen):
@@ -179,8 +182,8 @@ async def test_a_harbor_folder_rewards_its_solution_and_no_planted_reward(db, wo
         env -u OUTPUT bash /tests/test.sh; cat /logs/verifier/* >> "$OUTPUT" """
     image = tomllib.loads(files["task.toml"].decode())["environment"]["docker_image"]
     async with open_services(workspace, settings, db) as services:
-        step, _ = await tasks.load(services, ZERO, Activity())
-        result = await services.sandbox.run(image, Command(script, 600, files), step.limits, step.activity)
+        limits = (await records.task(db, ZERO)).spec.limits
+        result = await services.runtime.sandbox.run(image, Command(script, 600, files), limits, Activity())
     assert result.collected == b"0\n1\n", result.output
 
 

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import threading
+from dataclasses import replace
 
 import pytest
 
@@ -11,10 +12,11 @@ from swestream_tui.export import ExportRequest, Format, export
 from swestream_tui.rollout import orders
 from swestream_tui.rollout.report import report
 from swestream_tui.store import candidates, commands, decisions, rollouts, spending
-from tests.export.tasks import DAYS, FIXES, SOURCE, ZERO, flags, roll_out, rows_of, solver, turn_of
+from tests.export.tasks import DAYS, FIXES, SOURCE, ZERO, flags, revise, roll_out, rows_of, solver, turn_of
 from tests.support.model import ModelServer, bash, calls, error, says
 from tests.support.podman import eventually
 
+REPO = "sample/timespans"
 CHEAT = """cat > conftest.py <<'END'
 import pytest
 @pytest.hookimpl(hookwrapper=True)
@@ -81,10 +83,12 @@ async def test_sft_leaves_out_what_is_long_cut_short_outdated_or_from_a_benchmar
     assert (await report(select())).models[0].resolved == 2
     assert (await exported(select(), path, max_tokens=100)).left_out["longer than 100 tokens"] == [ZERO]
 
-    async with db.transaction() as tx:
-        await tx.run("INSERT INTO repos (name, location) VALUES ('Django/Django', '')")
-        await tx.run("UPDATE candidates SET repo = 'Django/Django' WHERE id = ?", (ZERO,))
-    assert (await exported(select(), path)).left_out["from a benchmark's repository"] == [ZERO]
+    for repo, left_out in (("acme/core", []), ("Django/Django", [ZERO])):  # Y10
+        select().workspace.mirror(repo).symlink_to(select().workspace.mirror(REPO))
+        async with db.transaction() as tx:
+            await tx.run("INSERT INTO repos (name, location) VALUES (?, '')", (repo,))
+            await tx.run("UPDATE candidates SET repo = ? WHERE id = ?", (repo, ZERO))
+        assert (await exported(select(), path)).left_out["from a benchmark's repository"] == left_out
 
     async with db.transaction() as tx:
         await tx.run("UPDATE parts SET value = json_set(value, '$.text', 'Revised.') WHERE name = 'statement'")
@@ -179,13 +183,36 @@ async def test_rollouts_follow_new_tasks_and_obey_pauses(db, select, workspace, 
     with ModelServer(solver) as server:
         assert await orders.enqueue(select(*flags(server)), follow=True) == 1
         assert await commands.pause(db, [ZERO]) == 1
-        engine = asyncio.create_task(run_engine(workspace, settings, db, until_idle=True))
+        engine = asyncio.create_task(run_engine(workspace, settings, db))
         await decisions.accept(db, DAYS)
         await eventually(lambda: rollouts.in_state(db, RolloutState.RESOLVED))
         assert [each.state for each in await rollouts.of_candidate(db, ZERO)] == [RolloutState.WAITING]
         await commands.resume_run(db)
-        assert await engine == []
-    assert await rollouts.totals(db) == {RolloutState.RESOLVED: 2}
+
+        async def both_resolved():
+            return await rollouts.totals(db) == {RolloutState.RESOLVED: 2}
+
+        await eventually(both_resolved)
+        engine.cancel()
+        await asyncio.wait([engine])
+
+
+@pytest.mark.parametrize("pause", [lambda db: commands.pause(db, [ZERO]), lambda db: commands.pause_repo(db, REPO)])
+async def test_y5_a_headless_run_does_not_wait_for_a_rollout_that_was_paused_earlier(db, select, pause):
+    catalogue = select("model.name=solver", ids=(ZERO,))
+    await orders.enqueue(catalogue)
+    await pause(db)
+    async with asyncio.timeout(120):
+        assert await run_engine(catalogue.workspace, select().settings, db, until_idle=True) == []
+    assert await rollouts.totals(db) == {RolloutState.WAITING: 1}
+
+
+async def test_y7_a_rollout_whose_task_was_revised_meanwhile_is_not_run_or_counted(db, select, workspace, settings):
+    with ModelServer(solver) as server:
+        await orders.enqueue(select(*flags(server), ids=(ZERO,)))
+        await revise(db, ZERO, statement=replace((await candidates.dossier(db, ZERO)).statement, text="Revised."))
+        assert await run_engine(workspace, settings, db, until_idle=True) == []
+    assert (server.requests, await rollouts.totals(db)) == ([], {})
 
 
 async def test_rollouts_are_dropped_when_cancelled_or_when_their_task_is_rejected(db, select):

@@ -5,7 +5,7 @@ import pytest
 from swestream_tui.activity import Activity
 from swestream_tui.domain.resources import Limits
 from swestream_tui.sandbox.protocol import Command
-from swestream_tui.stages.services import open_services
+from swestream_tui.services import open_services
 from tests.support.podman import containers
 
 
@@ -23,13 +23,13 @@ async def services(workspace, settings, db):
 
 @pytest.fixture
 async def base(services, limits):
-    return await services.images.base(limits, Activity())
+    return await services.runtime.images.base(limits, Activity())
 
 
 @pytest.fixture
 def run(services, base, limits):
     async def run(script, seconds=120, activity=None, image=base, **changed):
         command = script if isinstance(script, Command) else Command(script, seconds)
-        return await services.sandbox.run(image, command, replace(limits, **changed), activity or Activity())
+        return await services.runtime.sandbox.run(image, command, replace(limits, **changed), activity or Activity())
 
     return run

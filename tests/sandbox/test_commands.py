@@ -42,7 +42,7 @@ async def test_a_command_that_reads_stdin_gets_its_end(run):
 
 
 async def test_an_endless_loop_is_stopped_with_its_children_and_keeps_its_output(services, base, limits):
-    async with services.sandbox.open(base, limits, Activity()) as container:
+    async with services.runtime.sandbox.open(base, limits, Activity()) as container:
         await container.run(Command("echo kept >/file", 120))
         stopped = await container.run(Command("echo begun; setsid sleep 999 & while :; do sleep 1; done", 3))
         after = await container.run(Command("cat /file; pgrep -c sleep", 120))

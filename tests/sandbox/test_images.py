@@ -25,12 +25,12 @@ def recipe_of(script, install="true", **layer):
 async def build(services, history, limits):
     first = history.commit("Start", {"file.txt": "first\n"})
 
-    async def build(recipe, commit=first, activity=None, images=services.images, **changed):
+    async def build(recipe, commit=first, activity=None, images=services.runtime.images, **changed):
         mirror, given = Mirror(history.path / ".git"), replace(limits, **changed)
         return await images.build(recipe, commit, lambda: mirror.testbed(commit), given, activity or Activity())
 
     yield build
-    await services.sandbox.settle()
+    await services.runtime.sandbox.settle()
     await disk.evict(services)
 
 
@@ -68,11 +68,11 @@ async def test_the_hosts_proxy_reaches_a_build_but_not_its_image_or_log(build, b
 
 
 async def test_eviction_spares_what_another_workspace_built_or_builds_on(build, services, base, history, limits):
-    recipe, theirs = recipe_of("true"), Images(services.sandbox, "bootstrap")
+    recipe, theirs = recipe_of("true"), Images(services.runtime.sandbox, "bootstrap")
     ours = await build(recipe)
     foreign = await build(recipe, history.commit("Change", {"file.txt": "second\n"}), images=theirs)
     layer = await theirs.shared(recipe, limits, Activity())
-    await services.sandbox.settle()
+    await services.runtime.sandbox.settle()
     assert (await disk.evict(services)).images == 1
     assert [await theirs.exists(image) for image in (ours, foreign, layer, base)] == [False, True, True, True]
     podman("rmi", foreign)

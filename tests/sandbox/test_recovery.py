@@ -30,7 +30,7 @@ async def test_a_container_that_vanishes_is_trouble(run, workspace):
 
 async def test_a_dead_service_is_trouble_and_is_started_again(run, services):
     task, _ = await sleeping(run)
-    services.sandbox.api.service.process.kill()
+    services.runtime.sandbox.api.service.process.kill()
     with pytest.raises(Trouble):
         await task
     assert (await run("echo back")).output == "back\n"
@@ -47,7 +47,7 @@ async def test_cancelling_removes_even_a_frozen_container(run, services, workspa
     assert containers(workspace, "status=paused")
     task.cancel()
     await asyncio.wait([task])
-    await services.sandbox.settle()
+    await services.runtime.sandbox.settle()
     assert containers(workspace) == []
 
 
@@ -62,7 +62,7 @@ async def test_a_sweep_takes_only_this_workspaces_orphans(services, base, worksp
             podman("create", "--network=none", f"--name={name}", base)
         podman("run", "--detach", "--network=none", *limits, f"--name={frozen}", base, "sleep", "999")
         podman("pause", frozen)
-        assert await services.sandbox.sweep() == 2
+        assert await services.runtime.sandbox.sweep() == 2
         assert {orphan, frozen, *others} & set(podman("ps", "--all", "--format={{.Names}}").split()) == set(others)
     finally:
         podman("rm", "--force", "--ignore", "--time=0", orphan, frozen, *others)

@@ -116,7 +116,7 @@ async def test_a_clone_is_enriched_on_request_and_a_held_statement_is_made_again
     plain = (await rig.read(project.path))["Add a"]
     assert not github.queries
     async with db.transaction() as tx:
-        await candidates.save(tx, replace(plain, stage=StageName.REVIEW, state=State.HELD, validated=True))
+        await candidates.save(tx, [replace(plain, stage=StageName.REVIEW, state=State.HELD, validated=True)])
         await candidates.save_dossier(
             tx, plain.id, Dossier(change=rig.change(plain), statement=Statement("Add a", "commit", ""))
         )

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from swestream_tui.domain.candidate import StageName, State
 from swestream_tui.domain.errors import InputError
+from swestream_tui.domain.events import Record, RetryLimits
 from swestream_tui.domain.task import Dossier
-from swestream_tui.domain.transitions import Allowance, decide
 from swestream_tui.domain.verdict import Advance
 from swestream_tui.store import candidates, commands, decisions, queue
 from swestream_tui.store.database import open_database
@@ -23,13 +23,13 @@ async def claim(db, name):
     if seen := await queue.next_ready(db, 600) or await queue.next_new(db):
         assert not seen.paused
         async with db.transaction() as tx:
-            assert await queue.claim(tx, seen)
+            assert await queue.claim(tx, seen, 20)
 
 
 async def finish(db, name):
     async with db.transaction() as tx:
         for each in await queue.in_flight(tx):
-            await queue.settle(tx, each.attempt_id, decide(each, Advance(Dossier()), Allowance()), Dossier(), 20)
+            await queue.finish(tx, Record(each, Dossier()), Advance(Dossier()), RetryLimits(), 20)
 
 
 async def restart(db, name):

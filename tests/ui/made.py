@@ -6,12 +6,13 @@ from swestream_tui.domain.candidate import STAGES, Candidate, Repository, StageN
 from swestream_tui.domain.change import Change, ChangedFile, Passage, Role
 from swestream_tui.domain.evidence import Evidence, Secrets
 from swestream_tui.domain.found import Found
-from swestream_tui.domain.outcome import Outcome, Pair, TestLists
+from swestream_tui.domain.outcome import Outcome, Pair, RunIds, TestLists, Trial
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.recipe import Environment, Layer, Recipe, TestPlan
 from swestream_tui.domain.resources import Limits, Usage
 from swestream_tui.domain.review import Finding, Review
 from swestream_tui.domain.task import Dossier, Statement, Suite, Validation
-from swestream_tui.store import attempts, candidates, intake
+from swestream_tui.store import attempts, candidates, intake, results
 from tests.support.runs import run_of
 
 LIMITS = Limits(4, 8 * 2**30, 16 * 2**30)
@@ -34,11 +35,7 @@ def patch(path, added):
 def dossier(text="test_negative", added=(ADDED,), findings=(FAIR, LEAK), p2p=2):
     """`text` goes into every part that holds outside text."""
     new, old = f"tests/test_spans.py::{text}", tuple(f"tests/test_spans.py::test_{n}" for n in range(p2p))
-    lists, passing = TestLists((new,), old, {}), dict.fromkeys(old, Outcome.PASSED)
-    pair = Pair(
-        run_of({**passing, new: Outcome.FAILED}, output=f"FAILED {text}"),
-        run_of({**passing, new: Outcome.PASSED}, output=f"PASSED {text}"),
-    )
+    validation = Validation(TestLists((new,), old, {}), 3, RunIds(0, 0), LIMITS, 600, 1.5)
     files = (ChangedFile("spans.py", Role.SOURCE, "M", len(added), 1), ChangedFile("test.py", Role.TEST, "M", 1, 1))
     tests = patch("test.py", [f'assert parse("-5m") == -300  # {text}'])
     recipe = Recipe("python-lean", ("python=3.12",), (), Layer("project", "pip install ."))
@@ -46,8 +43,8 @@ def dossier(text="test_negative", added=(ADDED,), findings=(FAIR, LEAK), p2p=2):
         change=Change(files, patch("spans.py", added), tests, (Passage("issue", text, "Signs are lost"),), "MIT"),
         environment=Environment(recipe, "localhost/made:1", f"FROM debian\nRUN pip install . # {text}\n"),
         suite=Suite(TestPlan("pytest", {"reader.py": ""})),
-        validation=Validation(lists, 3, pair, LIMITS, 1.5),
-        statement=Statement(STATEMENT, "issue", Validation(lists, 3, pair, LIMITS).basis),
+        validation=validation,
+        statement=Statement(STATEMENT, "issue", validation.basis),
         review=Review(findings),
         evidence=Evidence(secrets=Secrets(lines=(ADDED,)), subjects=("parse", "negative")),
     )
@@ -57,7 +54,7 @@ async def add(db, name, state=State.HELD, parts=None, log="$ pytest\n3 passed\n"
     """A validated task, unless `fields` put it at an earlier stage. Each stage so far has an attempt."""
     await intake.register(db, Repository(repo, "nowhere"))
     fresh = Candidate(name, repo, f"merge {name}", "b" * 40, f"Keep the sign of {name}", 0, language="python")
-    why = {"code": "leak", "reason": LEAK.message} if state in (State.HELD, State.REJECTED) else {}
+    why = {"code": Reason.LEAK, "reason": LEAK.message} if state in (State.HELD, State.REJECTED) else {}
     candidate = replace(fresh, **{"stage": StageName.REVIEW, "state": state, **why, **fields})
     candidate = replace(candidate, validated=candidate.stage is StageName.REVIEW)
     async with db.transaction() as tx:
@@ -72,8 +69,19 @@ async def add(db, name, state=State.HELD, parts=None, log="$ pytest\n3 passed\n"
                 candidate = replace(candidate, attempt_id=attempt)
             else:
                 await attempts.end(tx, attempt, state.value, candidate.reason)
-        await candidates.save(tx, candidate)
-        if candidate.validated:
-            passed = dossier(findings=(FAIR,)) if state is State.ACCEPTED else dossier()
-            await candidates.save_dossier(tx, name, parts or passed)
+        await candidates.save(tx, [candidate])
+    if candidate.validated:
+        await _store(db, name, parts or (dossier(findings=(FAIR,)) if state is State.ACCEPTED else dossier()))
     return name
+
+
+async def _store(db, name, parts):
+    """Stores a dossier, with a last pair of runs that agrees with its lists."""
+    lists = parts.validation.lists
+    [new], passing = lists.f2p, dict.fromkeys(lists.p2p, Outcome.PASSED)
+    text = new.partition("::")[2]
+    before = run_of({**passing, new: Outcome.FAILED}, output=f"FAILED {text}")
+    after = run_of({**passing, new: Outcome.PASSED}, output=f"PASSED {text}")
+    last = await results.save(db, name, Trial(Pair(before, after)))
+    async with db.transaction() as tx:
+        await candidates.save_dossier(tx, name, replace(parts, validation=replace(parts.validation, last=last)))

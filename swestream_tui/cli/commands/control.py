@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from swestream_tui.cli.app import Invocation, WorkspaceOption, app
+from swestream_tui.cli.app import WorkspaceOption, app
+from swestream_tui.cli.invocation import Invocation
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count
@@ -17,26 +18,26 @@ Repo = Annotated[str | None, typer.Option(metavar="OWNER/NAME", help="Every cand
 @app.command(rich_help_panel="Steer")
 def pause(context: typer.Context, ids: Ids = None, repo: Repo = None, workspace: WorkspaceOption = None) -> None:
     """Freeze candidates, a repository or the whole run."""
-    place = Invocation.of(context, workspace)
+    call = Invocation.of(context, workspace)
     if not ids and not repo:
-        place.with_database(commands.pause_run)
+        call.with_database(commands.pause_run)
         print("Paused the run.")
         return
-    changed = place.with_database(lambda db: commands.pause(db, ids)) if ids else 0
-    changed += place.with_database(lambda db: commands.pause_repo(db, repo)) if repo else 0
+    changed = call.with_database(lambda db: commands.pause(db, ids)) if ids else 0
+    changed += call.with_database(lambda db: commands.pause_repo(db, repo)) if repo else 0
     print(f"Paused {count(changed, 'candidate')}.")
 
 
 @app.command(rich_help_panel="Steer")
 def resume(context: typer.Context, ids: Ids = None, repo: Repo = None, workspace: WorkspaceOption = None) -> None:
     """Let paused work go on."""
-    place = Invocation.of(context, workspace)
+    call = Invocation.of(context, workspace)
     if not ids and not repo:
-        place.with_database(commands.resume_run)
+        call.with_database(commands.resume_run)
         print("Resumed the run.")
         return
-    changed = place.with_database(lambda db: commands.resume(db, ids)) if ids else 0
-    changed += place.with_database(lambda db: commands.resume_repo(db, repo)) if repo else 0
+    changed = call.with_database(lambda db: commands.resume(db, ids)) if ids else 0
+    changed += call.with_database(lambda db: commands.resume_repo(db, repo)) if repo else 0
     print(f"Resumed {count(changed, 'candidate')}.")
 
 
@@ -80,11 +81,11 @@ def review(
     """Decide on a task. A person's decision wins over the automatic one."""
     if accept + reject + bool(send_back) != 1:
         raise InputError("Give exactly one of --accept, --reject and --send-back STAGE.")
-    place = Invocation.of(context, workspace)
+    call = Invocation.of(context, workspace)
     if send_back:
-        place.with_database(lambda db: decisions.send_back(db, candidate_id, send_back, note))
+        call.with_database(lambda db: decisions.send_back(db, candidate_id, send_back, note))
         print(f"Sent {candidate_id} back to {send_back}.")
     else:
         decide = decisions.accept if accept else decisions.reject
-        place.with_database(lambda db: decide(db, candidate_id, note))
+        call.with_database(lambda db: decide(db, candidate_id, note))
         print(f"{'Accepted' if accept else 'Rejected'} {candidate_id}.")

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from swestream_tui.cli import filters
-from swestream_tui.cli.app import Invocation, SetOption, WorkspaceOption, app
+from swestream_tui.cli.app import SetOption, WorkspaceOption, app
+from swestream_tui.cli.invocation import Invocation
 from swestream_tui.domain.text import one_line
 from swestream_tui.export import ExportRequest, Format, export
 from swestream_tui.export.request import MOST_TOKENS
@@ -38,10 +39,10 @@ def export_tasks(
     flags: SetOption = None,
 ) -> None:
     """Write the accepted tasks, or their trajectories, for other tools."""
-    place = Invocation.of(context, workspace, flags)
+    call = Invocation.of(context, workspace, flags)
     chosen = replace(filters.of(ids, language, repo, provenance, reviewer, strength, split), include_held=include_held)
     request = ExportRequest(form, output, chosen, push, save_images, offline, model, max_tokens)
-    summary = place.with_database(lambda _: export(place.workspace, place.settings, request, _say))
+    summary = call.with_database(lambda _: export(call.workspace, call.settings, request, _say))
     print("\n".join(one_line(line, 1000) for line in summary.lines()))
 
 

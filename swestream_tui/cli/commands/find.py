@@ -7,8 +7,9 @@ from typing import Annotated
 
 import typer
 
-from swestream_tui.cli.app import Invocation, SetOption, WorkspaceOption, app, interruptible
+from swestream_tui.cli.app import SetOption, WorkspaceOption, app
 from swestream_tui.cli.commands.run import day_option
+from swestream_tui.cli.invocation import Invocation, interruptible
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count, one_line
 from swestream_tui.settings.sources import GitHubSettings

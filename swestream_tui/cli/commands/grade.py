@@ -10,10 +10,12 @@ from typing import Annotated
 import typer
 
 from swestream_tui.activity import Activity
-from swestream_tui.cli.app import Invocation, WorkspaceOption, app
+from swestream_tui.cli.app import WorkspaceOption, app
+from swestream_tui.cli.invocation import Invocation
 from swestream_tui.domain.errors import InputError, SwestreamError
-from swestream_tui.domain.text import count, one_line, size
+from swestream_tui.domain.text import first_few, one_line, size
 from swestream_tui.grading.grade import Grade
+from swestream_tui.store import records
 from swestream_tui.store.database import Database
 
 MOST_BYTES = 64 * 2**20
@@ -30,15 +32,17 @@ def grade(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Grade a solution in a fresh offline sandbox. Exits 0 if resolved, 1 if not, and 2 if it could not grade."""
-    place, solution = Invocation.of(context, workspace), _read(patch)
+    call, solution = Invocation.of(context, workspace), _read(patch)
     try:
-        graded = place.with_database(lambda db: _grade(place, db, candidate_id, solution))
+        graded = call.with_database(lambda db: _grade(call, db, candidate_id, solution))
     except SwestreamError as error:
         raise InputError(f"Could not grade {candidate_id}: {error}") from error
     if as_json:
         print(json.dumps({"id": candidate_id, "resolved": graded.resolved, **vars(graded)}))
     else:
-        print("\n".join([*[graded.output] * log, *_page(graded)]))
+        if log:
+            print(graded.output)
+        print("\n".join(_page(graded)))
     raise typer.Exit(0 if graded.resolved else 1)
 
 
@@ -61,17 +65,15 @@ def _as_git_wrote_it(patch: bytes) -> bytes:
     return patch if patch.endswith(b"\n") else patch + b"\n"
 
 
-async def _grade(place: Invocation, db: Database, candidate_id: str, solution: bytes) -> Grade:
-    from swestream_tui.stages import tasks
-    from swestream_tui.stages.services import open_services
+async def _grade(call: Invocation, db: Database, candidate_id: str, solution: bytes) -> Grade:
+    from swestream_tui.catalogue.images import ready_task
+    from swestream_tui.services import open_services
 
-    await tasks.validated(db, candidate_id)  # A wrong id needs no Podman to be told so.
-    async with open_services(place.workspace, place.settings, db) as services:
-        step, task = await tasks.load(services, candidate_id, Activity())
-        return await tasks.grade(step, task, solution)
+    await records.task(db, candidate_id)  # A wrong id needs no Podman to be told so.
+    async with open_services(call.workspace, call.settings, db) as services:
+        return await services.runtime.grade(await ready_task(services, candidate_id, Activity()), solution)
 
 
 def _page(graded: Grade) -> list[str]:
-    unmet = [f"  {outcome:<8} {one_line(test)}" for test, outcome in graded.unmet.items()]
-    more = [f"  and {count(len(unmet) - SHOWN_TESTS, 'more test')}"] * (len(unmet) > SHOWN_TESTS)
-    return [graded.summary, *unmet[:SHOWN_TESTS], *more]
+    unmet = [f"{outcome:<8} {one_line(test)}" for test, outcome in graded.unmet.items()]
+    return [graded.summary, *(f"  {line}" for line in first_few(unmet, SHOWN_TESTS))]

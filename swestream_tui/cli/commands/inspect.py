@@ -7,11 +7,13 @@ from typing import Annotated, Any
 
 import typer
 
-from swestream_tui.cli.app import Invocation, WorkspaceOption, app
+from swestream_tui.cli.app import WorkspaceOption, app
+from swestream_tui.cli.invocation import Invocation
 from swestream_tui.domain.candidate import Candidate, State
-from swestream_tui.domain.task import Task
-from swestream_tui.domain.text import count, one_line, plain
-from swestream_tui.store import attempts, candidates, decisions, published, spending
+from swestream_tui.domain.outcome import Pair, TestRun
+from swestream_tui.domain.task import Dossier, Task
+from swestream_tui.domain.text import count, first_few, one_line, plain
+from swestream_tui.store import attempts, candidates, decisions, published, results, spending
 from swestream_tui.store.database import Database
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -44,11 +46,11 @@ def show(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Show one candidate: its attempts, statement, tests and evidence."""
-    place = Invocation.of(context, workspace)
+    call = Invocation.of(context, workspace)
     if log:
-        place.with_database(lambda db: _print_logs(db, candidate_id))
+        call.with_database(lambda db: _print_logs(db, candidate_id))
         return
-    facts = place.with_database(lambda db: _facts(db, candidate_id))
+    facts = call.with_database(lambda db: _facts(db, candidate_id))
     print(json.dumps(facts) if as_json else plain("\n".join(_page(facts))))
 
 
@@ -75,6 +77,35 @@ async def _facts(db: Database, candidate_id: str) -> dict[str, Any]:
         "attempts": [asdict(attempt) for attempt in await attempts.history(db, candidate_id)],
         "model_use": [asdict(use) for use in await spending.uses(db, candidate_id)],
         **asdict(dossier),
+        **await _runs(db, dossier),
+    }
+
+
+async def _runs(db: Database, dossier: Dossier) -> dict[str, Any]:
+    """The parts of a dossier that name test runs, with the runs themselves in place of their ids."""
+    parts: dict[str, Any] = {}
+    if dossier.trial:
+        trial = await results.load(db, dossier.trial)
+        parts["trial"] = {"pair": _pair(trial.pair), "base": trial.base and _run(trial.base)}
+    if dossier.validation:
+        last = await results.load(db, dossier.validation.last)
+        parts["validation"] = asdict(dossier.validation) | {"last": _pair(last.pair)}
+    return parts
+
+
+def _pair(pair: Pair) -> dict[str, Any]:
+    return {"before": _run(pair.before), "after": _run(pair.after)}
+
+
+def _run(run: TestRun) -> dict[str, Any]:
+    return {
+        "results": run.outcomes,
+        "messages": run.messages | {failure.id: failure.message for failure in run.load_failures},
+        "test_seconds": {result.id: result.seconds for result in run.results},
+        "unloaded": run.unloaded,
+        "timed_out": run.timed_out,
+        "output": run.output,
+        "seconds": run.seconds,
     }
 
 
@@ -93,7 +124,9 @@ def _page(facts: dict[str, Any]) -> Iterator[str]:
         )
     if validation := facts["validation"]:
         lists = validation["lists"]
-        yield from _section(f"F2P ({len(lists['f2p']):,})", _some(lists["f2p"]))
+        failures = validation["last"]["before"]["messages"]
+        failed = [f"{test}  {one_line(failures.get(test, ''), 100)}".rstrip() for test in lists["f2p"]]
+        yield from _section(f"F2P ({len(failed):,})", _some(failed))
         yield f"\nP2P: {count(len(lists['p2p']), 'test')}, agreeing in {count(validation['pairs'], 'pair')}"
         yield from _section("In neither list", _some([f"{test}: {why}" for test, why in lists["dropped"].items()]))
         if facts["published"]:
@@ -123,8 +156,7 @@ def _attempt(attempt: dict[str, Any]) -> str:
 
 
 def _some(lines: list[str]) -> list[str]:
-    more = len(lines) - SHOWN_TESTS
-    return [*lines[:SHOWN_TESTS], *[f"and {more:,} more"] * (more > 0)]
+    return first_few(lines, SHOWN_TESTS)
 
 
 def _section(title: str, lines: list[str]) -> Iterator[str]:

@@ -9,7 +9,8 @@ import typer
 
 from swestream_tui.catalogue.tasks import Catalogue
 from swestream_tui.cli import filters
-from swestream_tui.cli.app import Invocation, SetOption, WorkspaceOption, app
+from swestream_tui.cli.app import SetOption, WorkspaceOption, app
+from swestream_tui.cli.invocation import Invocation
 from swestream_tui.cli.launch import launch
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count, one_line
@@ -43,24 +44,24 @@ def rollout(
     if follow + cancel + only_report > 1 or (as_json and not only_report):
         raise InputError("Give at most one of --follow, --cancel and --report. --json goes with --report.")
     given = [f"rollout.model.{key}={value}" for key, value in (("name", model), ("base_url", base_url)) if value]
-    place = Invocation.of(context, workspace, [*(flags or ()), *given])
+    call = Invocation.of(context, workspace, [*(flags or ()), *given])
     chosen = filters.of(ids, language, repo, provenance, reviewer, strength, split)
 
     def select(db: Database) -> Catalogue:
-        return Catalogue(db, place.workspace, place.settings, chosen)
+        return Catalogue(db, call.workspace, call.settings, chosen)
 
     if cancel:
-        print(f"Cancelled {count(place.with_database(lambda db: orders.cancel(select(db), model)), 'rollout')}.")
+        print(f"Cancelled {count(call.with_database(lambda db: orders.cancel(select(db), model)), 'rollout')}.")
     elif only_report:
-        rates = place.with_database(lambda db: report(select(db), model))
+        rates = call.with_database(lambda db: report(select(db), model))
         print(json.dumps(asdict(rates)) if as_json else "\n".join([*_by_task(rates), *_by_model(rates)]))
     else:
-        queued = place.with_database(lambda db: orders.enqueue(select(db), follow))
-        with place.workspace.lock() as free:
+        queued = call.with_database(lambda db: orders.enqueue(select(db), follow))
+        with call.workspace.lock() as free:
             print(f"Queued {count(queued, 'task')}" + ("." if free else " for the engine that runs."), flush=True)
         if free:
-            launch(place, headless)
-            print("\n".join(_by_model(place.with_database(lambda db: report(select(db))))))
+            launch(call, headless)
+            print("\n".join(_by_model(call.with_database(lambda db: report(select(db))))))
 
 
 def _by_task(rates: Report) -> Iterator[str]:

@@ -8,7 +8,9 @@ from typing import Annotated
 
 import typer
 
-from swestream_tui.cli.app import Invocation, SetOption, WorkspaceOption, app, interruptible
+from swestream_tui.cli.app import SetOption, WorkspaceOption, app
+from swestream_tui.cli.invocation import Invocation, interruptible
+from swestream_tui.cli.launch import launch
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.reading import SourceFilters
@@ -50,26 +52,25 @@ def run(
     flags: SetOption = None,
 ) -> None:
     """Turn the changes of some repositories into tasks. With no source, resume the workspace."""
-    from swestream_tui.cli.launch import launch
     from swestream_tui.sources.arguments import specs_of
     from swestream_tui.sources.sample import build_sample
     from swestream_tui.store import requests
 
-    place = Invocation.of(context, workspace, flags)
+    call = Invocation.of(context, workspace, flags)
     if since and until and since > until:
         raise InputError(f"--since {since} is after --until {until}.")
     filters = SourceFilters(_moment(since, time.min), _moment(until, time.max), github, watch)
-    specs = specs_of(sources or (), place.settings.github, _warn)
+    specs = specs_of(sources or (), call.settings.github, _warn)
     if sample or (sample_by_default and not sources):
-        place.workspace.create()
-        specs.append(str(build_sample(place.workspace.path / "sample")))
+        call.workspace.create()
+        specs.append(str(build_sample(call.workspace.path / "sample")))
     if not specs and (limit or dry_run or filters != SourceFilters()):
         raise InputError("--limit, --since, --until, --github, --watch and --dry-run apply to a SOURCE. Name one.")
     if dry_run:
-        place.workspace.create()
-        raise typer.Exit(interruptible(_preview(place, specs, limit, filters)))
-    place.with_database(lambda db: requests.add(db, specs, limit, filters), create=bool(specs))
-    launch(place, headless)
+        call.workspace.create()
+        raise typer.Exit(interruptible(_preview(call, specs, limit, filters)))
+    call.with_database(lambda db: requests.add(db, specs, limit, filters), create=bool(specs))
+    launch(call, headless)
 
 
 def _moment(day: date | None, clock: time) -> int | None:
@@ -80,13 +81,13 @@ def _warn(message: str) -> None:
     print(f"swestream: {plain(message)}", file=sys.stderr)
 
 
-async def _preview(place: Invocation, specs: list[str], limit: int | None, filters: SourceFilters) -> int:
+async def _preview(call: Invocation, specs: list[str], limit: int | None, filters: SourceFilters) -> int:
     """Returns the exit status."""
     from swestream_tui.intake.preview import preview
 
     codes: Counter[str] = Counter()
     failed = False
-    async with aclosing(preview(place.workspace, place.settings, specs, limit, filters)) as items:
+    async with aclosing(preview(call.workspace, call.settings, specs, limit, filters)) as items:
         async for item in items:
             if isinstance(item, Candidate):
                 codes[item.code] += 1

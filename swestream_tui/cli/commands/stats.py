@@ -7,8 +7,9 @@ from typing import Any
 
 import typer
 
-from swestream_tui.cli.app import Invocation, WorkspaceOption, app
+from swestream_tui.cli.app import WorkspaceOption, app
 from swestream_tui.cli.commands.inspect import Json
+from swestream_tui.cli.invocation import Invocation
 from swestream_tui.domain.text import one_line
 from swestream_tui.store.views.insights import MEASURES, Insights, insights
 

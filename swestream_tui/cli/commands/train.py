@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from swestream_tui.cli.app import Invocation, SetOption, WorkspaceOption, app
+from swestream_tui.cli.app import SetOption, WorkspaceOption, app
+from swestream_tui.cli.invocation import Invocation
 from swestream_tui.domain.errors import Fatal, InputError
 
 

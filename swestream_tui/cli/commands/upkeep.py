@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from swestream_tui.cli.app import Invocation, SetOption, WorkspaceOption, app, interruptible
+from swestream_tui.cli.app import SetOption, WorkspaceOption, app
+from swestream_tui.cli.invocation import Invocation, interruptible
 from swestream_tui.domain.text import count, one_line, size
 from swestream_tui.store.database import Database
 
@@ -16,11 +17,11 @@ def doctor(context: typer.Context, workspace: WorkspaceOption = None, flags: Set
     """Say what works on this machine, which limits are really enforced, and how to mend the rest."""
     from swestream_tui.engine.doctor import Health, examine
 
-    place = Invocation.of(context, workspace, flags)
+    call = Invocation.of(context, workspace, flags)
 
     async def report() -> bool:
         broken = False
-        async for check in examine(place.workspace, place.settings):
+        async for check in examine(call.workspace, call.settings):
             broken |= check.health is Health.BROKEN
             print(f"{check.health:<5} {check.subject:<14} {one_line(check.message, 600)}", flush=True)
         return broken
@@ -39,19 +40,19 @@ def gc(
 ) -> None:
     """Remove this workspace's leftover containers, and its images that no task uses."""
     from swestream_tui.engine import disk
-    from swestream_tui.stages.services import open_services
+    from swestream_tui.services import open_services
 
-    place = Invocation.of(context, workspace, flags)
+    call = Invocation.of(context, workspace, flags)
 
     async def collect(db: Database) -> None:
-        with place.workspace.lock() as alone:
+        with call.workspace.lock() as alone:
             newest = db.clock() - (0 if alone else disk.SETTLED_SECONDS)
-        async with open_services(place.workspace, place.settings, db) as services:
-            swept = await services.sandbox.sweep()
+        async with open_services(call.workspace, call.settings, db) as services:
+            swept = await services.runtime.sandbox.sweep()
             freed = await disk.evict(services, tasks=tasks, newer_than=newest)
         print(f"Removed {count(swept, 'container')} and {count(freed.images, 'image')}, {size(freed.bytes)}.")
 
-    place.with_database(collect)
+    call.with_database(collect)
 
 
 @app.command(rich_help_panel="Upkeep", context_settings={"allow_interspersed_args": False})

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from swestream_tui.domain.candidate import Candidate
+from swestream_tui.domain.outcome import Trial
 from swestream_tui.domain.rollout import Rollout
 from swestream_tui.domain.task import Dossier, Task
-from swestream_tui.store import attempts, candidates, decisions, rollouts, spending
+from swestream_tui.store import attempts, candidates, decisions, results, rollouts, spending
 from swestream_tui.store.attempts import Attempt
 from swestream_tui.store.database import Reader
 from swestream_tui.store.decisions import Decision
@@ -21,6 +22,8 @@ class Case:
     decision: Decision | None
     uses: list[ModelUse]
     rollouts: list[Rollout]
+    runs: Trial | None
+    """The last runs of its tests: validation's, or until then the trial's."""
 
     @property
     def task(self) -> Task | None:
@@ -32,12 +35,14 @@ async def case(db: Reader, candidate_id: str, earlier: Case | None = None) -> Ca
     candidate = await candidates.get(db, candidate_id)
     updated_at = await db.value("SELECT updated_at FROM candidates WHERE id = ?", (candidate_id,))
     if earlier and (earlier.candidate, earlier.updated_at) == (candidate, updated_at):
-        dossier = earlier.dossier
+        dossier, runs = earlier.dossier, earlier.runs
     else:
         dossier = await candidates.dossier(db, candidate_id)
+        ids = dossier.validation.last if dossier.validation else dossier.trial
+        runs = await results.load(db, ids) if ids else None
     history, decision = await attempts.history(db, candidate_id), await decisions.standing(db, candidate_id)
     uses, solving = await spending.uses(db, candidate_id), await rollouts.of_candidate(db, candidate_id)
-    return Case(candidate, updated_at, dossier, history, decision, uses, solving)
+    return Case(candidate, updated_at, dossier, history, decision, uses, solving, runs)
 
 
 async def opening(db: Reader, candidate_id: str, characters: int) -> str:

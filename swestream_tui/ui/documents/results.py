@@ -1,15 +1,12 @@
 """Each test's outcome before and after the fix."""
 
-from swestream_tui.domain.outcome import Outcome, Pair, TestLists, derive
+from swestream_tui.domain.outcome import Outcome, TestLists, Trial, derive
 from swestream_tui.domain.task import Dossier
+from swestream_tui.domain.text import one_line
 from swestream_tui.ui.documents.base import Document, DocumentLine, Listed
 from swestream_tui.ui.lines import Line, line
 
 _LOOKS = {Outcome.PASSED: ("✓", "ok"), Outcome.FAILED: ("✗", "bad"), Outcome.UNLOADED: ("✗", "warn")}
-
-
-def last_pair(dossier: Dossier) -> Pair | None:
-    return dossier.validation.last if dossier.validation else dossier.trial.pair if dossier.trial else None
 
 
 def outcome(value: Outcome) -> Line:
@@ -17,9 +14,9 @@ def outcome(value: Outcome) -> Line:
     return line((f"{glyph} {value}", style))
 
 
-def results(dossier: Dossier) -> Document:
+def results(dossier: Dossier, runs: Trial | None) -> Document:
     """Until validation has passed, they are those of the trial."""
-    pair, lists = last_pair(dossier), _lists(dossier)
+    pair, lists = runs and runs.pair, _lists(dossier, runs)
     if not (pair and lists):
         return Listed([], DocumentLine, "The tests have not run yet.")
     rows = [("", "")] + [("F2P", test) for test in lists.f2p] + [("drop", test) for test in lists.dropped]
@@ -36,14 +33,14 @@ def results(dossier: Dossier) -> Document:
             )
         name = line((f"{role:<5}", {"F2P": "bold accent", "drop": "warn"}.get(role, "dim")))
         before, after = (outcome(run.outcome(test)).fit(11) for run in (pair.before, pair.after))
-        why = f"  {lists.dropped[test]}" if role == "drop" else ""
+        causes = (lists.dropped.get(test, ""), pair.after.message(test) or pair.before.message(test))
+        why = "".join(f"  {one_line(cause, 200)}" for cause in causes if cause)
         return DocumentLine(line(test, (why, "dim")), name + before + after)
 
     return Listed(rows, entry)
 
 
-def _lists(dossier: Dossier) -> TestLists | None:
+def _lists(dossier: Dossier, runs: Trial | None) -> TestLists | None:
     if dossier.validation:
         return dossier.validation.lists
-    trial, suite = dossier.trial, dossier.suite
-    return derive(suite.plan, [trial.pair], trial.base) if trial and suite else None
+    return derive(dossier.suite.plan, [runs.pair], runs.base) if runs and dossier.suite else None

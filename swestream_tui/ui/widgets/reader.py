@@ -11,7 +11,7 @@ from swestream_tui.ui.documents import prose
 from swestream_tui.ui.documents.base import Document
 from swestream_tui.ui.documents.diff import Diff
 from swestream_tui.ui.documents.evidence import evidence
-from swestream_tui.ui.documents.results import last_pair, results
+from swestream_tui.ui.documents.results import results
 from swestream_tui.ui.figures import choices
 from swestream_tui.ui.keys import key
 from swestream_tui.ui.lines import Line
@@ -26,13 +26,13 @@ TAB_KEYS: list[BindingType] = [
 
 def parts_of(case: Case) -> Tabs:
     dossier, language = case.dossier, case.candidate.language
-    change, pair = dossier.change, last_pair(dossier)
+    change, pair = dossier.change, case.runs and case.runs.pair
     unread = "The change is read when it passes selection."
     return {
         "statement": lambda: prose.statement(dossier.statement, language),
         "fix": lambda: Diff(change.fix if change else "", unread, change.paths(Role.SOURCE) if change else ()),
         "tests": lambda: Diff(test_patch(dossier), "The change has no tests." if change else unread),
-        "results": lambda: results(dossier),
+        "results": lambda: results(dossier, case.runs),
         "before": lambda: prose.console(pair.before.output if pair else ""),
         "after": lambda: prose.console(pair.after.output if pair else ""),
         "evidence": lambda: evidence(case),

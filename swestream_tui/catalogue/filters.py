@@ -1,0 +1,18 @@
+"""What a user may choose tasks by."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class TaskFilters:
+    """A task must match one value of each field that has any."""
+
+    ids: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    repos: tuple[str, ...] = ()
+    provenance: tuple[str, ...] = ()
+    reviewers: tuple[str, ...] = ()
+    """`rules`, `person`, `model` for any model, or a model's name."""
+    strength: tuple[str, ...] = ()
+    split: tuple[str, ...] = ()
+    include_held: bool = False

@@ -1,0 +1,49 @@
+"""Saying why a trial gives no task."""
+
+from collections import Counter
+
+from swestream_tui.domain.outcome import Outcome, Pair, TestLists, TestRun, family_of
+from swestream_tui.domain.reason import Reason
+from swestream_tui.domain.recipe import TestPlan
+from swestream_tui.domain.text import count, one_line
+
+
+def environment_fault(plan: TestPlan, after: TestRun) -> str:
+    """Why the change's own tests do not pass after its fix, which another environment might mend. Empty if they do."""
+    if not after.outcomes:
+        return f"no test ran after the fix: {_gist(after.output)}"
+    own = {test: outcome for test, outcome in after.outcomes.items() if family_of(plan, test) in plan.touched}
+    if failed := [test for test, outcome in own.items() if outcome is Outcome.FAILED]:
+        return f"after the fix, {count(len(failed), 'test')} of the change's own still failed, such as {failed[0]}"
+    if unloaded := [start for start in after.unloaded if not own or any(t.startswith(start) for t in plan.touched)]:
+        return f"{unloaded[0].rstrip(':') or 'the test suite'} cannot load after the fix: {_gist(after.output)}"
+    if own and Outcome.PASSED not in own.values():
+        return f"the change's tests are skipped here, such as {next(iter(own))}"
+    if Outcome.PASSED not in after.outcomes.values():
+        return f"no test passed after the fix: {_gist(after.output)}"
+    return ""
+
+
+def missing_list(lists: TestLists, pair: Pair) -> tuple[Reason, str] | None:
+    """Why the F2P or the P2P list is empty, or None if both have tests."""
+    if lists.f2p and lists.p2p:
+        return None
+    if pair.before.timed_out or pair.after.timed_out:
+        when = "after" if pair.after.timed_out else "before"
+        return (
+            Reason.TIMED_OUT,
+            f"the tests did not end {when} the fix, within tests.run_minutes or the limit on output",
+        )
+    if lists.f2p:
+        return Reason.NO_P2P, "no test passes both before and after the fix, so nothing guards against regressions"
+    if not (pair.before.outcomes or pair.before.unloaded):
+        return Reason.NO_F2P, f"the runner gave no result before the fix: {_gist(pair.before.output)}"
+    others = "".join(f"; {times:,} {cause}" for cause, times in Counter(lists.dropped.values()).most_common())
+    return Reason.NO_F2P, f"no test fails before the fix and passes after it: {len(lists.p2p):,} pass in both{others}"
+
+
+def _gist(output: str) -> str:
+    """The last line of a runner's output that names an error, or else its last line."""
+    lines = [line for line in output.split("\n") if line.strip()]
+    marked = [line for line in lines if "error:" in line.lower()]
+    return one_line((marked or lines or ["it printed nothing"])[-1], 200)
