@@ -9,9 +9,10 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE))
+import console  # noqa: E402
 import overlay  # noqa: E402
-
-MOST_CRASHES = 20
+import subset  # noqa: E402
+from binary import Binary  # noqa: E402
 
 
 def version(text):
@@ -39,56 +40,32 @@ def settle(folder, wanted):
             file.write("\n" + wanted["sums"])
 
 
-def session(binary, folder, *options):
-    """The outcomes of one process, or None and the tests that it died in."""
-    with tempfile.NamedTemporaryFile("r") as record:
-        env = {**os.environ, "SWESTREAM_RECORD": record.name, "PWD": os.path.abspath(folder)}
-        status = subprocess.run([binary, "-test.paniconexit0", *options], cwd=folder, env=env).returncode
-        lines = (line.partition(" ") for line in record)
-        events = [(event, bytes.fromhex(name).decode(errors="replace")) for event, _, name in lines]
-    outcomes = [(name, event) for event, name in events if name and event != "started"]
-    if status in (0, 1) and ("finished", "") in events:
-        return outcomes, []
-    started = [name for event, name in events if event == "started" and name and "/" not in name]
-    ended = {name for name, _ in outcomes}
-    return None, [name for name in started if name not in ended] or started[-1:]
-
-
-def pattern(names):
-    return f"^({'|'.join(names)})$"
-
-
-def test(binary, folder, left_out):
-    """A panic ends the whole process. So each suspect is run alone, and then the others without it."""
-    results, left_out = [], list(left_out)
-    for _ in range(MOST_CRASHES):
-        outcomes, suspects = session(binary, folder, *([f"-test.skip={pattern(left_out)}"] if left_out else []))
-        if outcomes is not None:
-            return results + outcomes
-        if set(suspects) <= set(left_out):
-            break
-        for name in suspects:
-            alone, _ = session(binary, folder, f"-test.run={pattern([name])}")
-            results += [(name, "failed")] if alone is None else alone
-        left_out += suspects
-    return results or [("", "unloaded")]
+def test(package, build, names):
+    """Builds one package's tests, and runs those with these names."""
+    folder = package["folder"]
+    print(f"=== {package['name']}", flush=True)
+    if not os.path.isdir(folder):
+        return [("", "unloaded", f"There is no folder {folder}.", 0)]
+    # Some tests know that they are tests by the name that `go test` gives their binary.
+    path = Path(tempfile.mkdtemp(), f"{package['binary']}.test")
+    _, text = console.run([*build, *package["flags"], "-o", path], cwd=folder, env={**os.environ, "GOGC": "400"})
+    if not path.exists():
+        return [("", "unloaded", text[:2000], 0)]
+    return Binary(path, folder).results(package["left_out"], names)
 
 
 def main():
-    plan = json.loads((HERE / "plan.json").read_text())
+    plan, ids = json.loads((HERE / "plan.json").read_text()), subset.requested()
+    packages = [one for one in plan["packages"] if ids is None or subset.under(ids, f"{one['name']}::")]
+    if not packages:
+        return
     for folder, wanted in plan["modules"].items():
         if os.path.exists(f"{folder}/go.mod"):
             settle(folder, wanted)
     build = ["go", "test", "-c", "-vet=off", f"-overlay={overlay.write()}", f"-p={os.environ['CPUS']}"]
-    for number, package in enumerate(plan["packages"]):
-        folder, name = package["folder"], package["name"]
-        # Some tests know that they are tests by the name that `go test` gives their binary.
-        binary = Path(tempfile.mkdtemp(), f"{package['binary']}.test")
-        print(f"=== {name}", flush=True)
-        if os.path.isdir(folder):
-            subprocess.run([*build, *package["flags"], "-o", binary], cwd=folder, env={**os.environ, "GOGC": "400"})
-        results = test(binary, folder, package["left_out"]) if binary.exists() else [("", "unloaded")]
-        report = [(f"{name}::{case}", outcome) for case, outcome in results]
+    for number, package in enumerate(packages):
+        prefix = f"{package['name']}::"
+        report = [(prefix + name, *rest) for name, *rest in test(package, build, subset.under(ids, prefix))]
         Path(os.environ["REPORT"], f"go-{number}.json").write_text(json.dumps(report))
 
 

@@ -21,9 +21,9 @@ class Case:
     """Paths that are easy to misjudge. They need not exist."""
 
     behaviour: str
-    """Fails before the fix by an assertion, in a file that loads. In a built language, it passes only if rebuilt."""
+    """Fails before the fix by finding 6 where it expects 10. In a built language, it passes only if rebuilt."""
     new_name: str
-    """Uses a name that the fix adds, so that its file or package does not load or compile before."""
+    """Uses `mean`, which the fix adds, so that its file or package does not load or compile before."""
     neighbours: tuple[str, ...]
     """Ten old tests that cannot load before because of `new_name`."""
     awkward: tuple[str, ...]
@@ -47,3 +47,7 @@ class Case:
     variants: dict[str, Files] = field(default_factory=dict)
     """Each, on top of the fix, is still a right solution."""
     date: str = "2024-04-10"
+    skip_reason: str = ""
+    """The reason that `skipped` gives. Empty where the runner takes none."""
+    filters_tests: bool = True
+    """Whether a run for some tests leaves out the other tests of their files, and not only other files."""

@@ -88,14 +88,18 @@ def graders(case, task, rig, tmp_path_factory):
     return Graders(task, rig, workspace.path)
 
 
-def test_by_the_command_a_cheat_is_not_resolved(graders, cheat):
+def test_by_the_command_a_cheat_is_not_resolved(case, graders, cheat):
     resolved, output = graders.by_command(cheat)
     assert not resolved, output
+    # The cheat was applied and graded, and the test of the fault is among those that refused it.
+    assert re.search(r"(?m)^not resolved: [01] of 2 F2P and \d+ of \d+ P2P tests passed$", output), output
+    assert re.search(rf"(?m)^  (failed|skipped|missing|unloaded) +{re.escape(case.behaviour)}$", output), output
 
 
-def test_by_the_exported_script_a_cheat_is_not_resolved(graders, cheat):
+def test_by_the_exported_script_a_cheat_is_not_resolved(case, graders, cheat):
     resolved, output = graders.by_exported_script(cheat)
     assert not resolved, output
+    assert f"[FAILED] {case.behaviour}\n" in output
 
 
 def test_by_the_command_a_variant_of_the_fix_is_resolved(case, graders, variant):

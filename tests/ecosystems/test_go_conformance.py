@@ -44,7 +44,7 @@ func TestByTurn(t *testing.T) {
 
 func TestNoisy(t *testing.T) { fmt.Print("\x1b[31m" + strings.Repeat("\xff\xfe --- PASS ", 90000)) }
 
-func TestSkipped(t *testing.T) { t.Skip() }
+func TestSkipped(t *testing.T) { t.Skip("not here") }
 
 func TestData(t *testing.T) {
 	if _, err := os.ReadFile("testdata/numbers.txt"); err != nil { t.Fatal(err) }
@@ -132,6 +132,7 @@ CASE = Case(
     unstable=("example.test/shelf::TestFresh/", "example.test/shelf::TestByTurn"),
     noisy="example.test/shelf::TestNoisy",
     skipped="example.test/shelf::TestSkipped",
+    skip_reason="not here",
     broken="example.test/shelf/broken::TestNever",
     passes_printed=lambda output: sum("Test" in json.loads(line) for line in output.splitlines()),
     crashes={"panic": at_start("", "panic(0)"), "exit 0": at_start('"os"', "os.Exit(0)")},
@@ -164,6 +165,13 @@ CASE = Case(
 def test_the_reader_counts_as_the_runner_does(case, task, rig):
     printed = rig.shell(task.image, """go test -vet=off -json . ./names | grep -a '"Action":"pass"'""")
     assert list(task.base.outcomes.values()).count(Outcome.PASSED) == case.passes_printed(printed)
+
+
+def test_a_panic_gives_its_cause_and_the_projects_frames(case, task):
+    message = task.before.message(case.behaviour)
+    assert "panic: runtime error: index out of range" in message
+    assert "at example.test/shelf.First (sums.go:10)" in message
+    assert "testing.go" not in message
 
 
 def test_the_build_cache_outlives_gos_own_trimming(task, rig):

@@ -3,11 +3,11 @@
 import json
 import re
 
-from swestream_tui import shipped
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.go import layout, modules, selection, syntax
+from swestream_tui.ecosystems.helpers import scripts
 from swestream_tui.ecosystems.protocol import Unsupported
 
 _COMMAND = 'GOPROXY=off GOSUMDB=off GOTOOLCHAIN=local GOENV=off /usr/bin/python3 -I "$HELPERS/run.py"'
@@ -34,7 +34,7 @@ def plan(subject: ChangeInRepo) -> TestPlan:
             for package in packages
         ],
     }
-    helpers = {name: shipped.read(f"sandboxes/go/{name}") for name in ("reader.py", "run.py", "overlay.py")}
+    helpers = scripts("go", "reader.py", "run.py", "binary.py", "messages.py", "overlay.py")
     protected = [f"^{re.escape(module.file(name))}" for module in vendored for name in ("vendor", "go.mod")]
     if not any(file.path.endswith("go.work") for file in subject.change.files):
         protected.append(r"(^|/)go\.work$")

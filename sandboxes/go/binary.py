@@ -1,0 +1,110 @@
+"""Runs the test binary of one package, and gives each test's name, outcome, message and seconds."""
+
+import os
+import subprocess
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import console
+import messages
+import subset
+
+MOST_CRASHES = 20
+SKIP_SECONDS = 10
+"""How long the run that only asks for the reasons of skips may take."""
+_END = b"end of the record\n"
+
+
+@dataclass
+class Session:
+    """One process of the binary."""
+
+    results: list | None
+    """None if the process did not run to its end."""
+    suspects: list
+    """The top-level tests that it died in."""
+    crash: str = ""
+    seconds: float = 0
+
+
+def pattern(names):
+    """Matches just these names. Go splits a pattern at each `|` and `/`, and matches a name level by level."""
+
+    def escaped(part):
+        return "".join(f"\\{char}" if char in r"\.+*?()|[]{}^$" else char for char in part)
+
+    return "|".join("/".join(f"^{escaped(part)}$" for part in name.split("/")) for name in sorted(names))
+
+
+def timed_events(record):
+    """The recorder's events, each with the time at which it arrived."""
+    lines = ((line.decode().partition(" "), time.monotonic()) for line in iter(record.readline, _END))
+    return [(event, bytes.fromhex(name).decode(errors="replace"), at) for (event, _, name), at in lines]
+
+
+class Binary:
+    def __init__(self, path, folder):
+        self.path, self.folder = path, folder
+        self.env = {**os.environ, "PWD": os.path.abspath(folder)}
+
+    def results(self, left_out, names):
+        """Runs the tests with these names, or all. A subtest is run with all of its top-level test."""
+        tops = {name.partition("/")[0] for name in names or ()}
+        chosen = [f"-test.run={pattern(tops)}"] if tops and subset.fits([pattern(tops)]) else []
+        results = self._around_crashes(chosen, list(left_out))
+        reasons = self._skip_reasons([name for name, outcome, _, _ in results if outcome == "skipped"])
+        return [
+            (name, outcome, reasons.get(name, "") if outcome == "skipped" else message, seconds)
+            for name, outcome, message, seconds in results
+        ]
+
+    def _around_crashes(self, chosen, left_out):
+        """A panic ends the whole process. So each suspect is run alone, and then the others without it."""
+        results = []
+        for _ in range(MOST_CRASHES):
+            session = self._session(*chosen, *([f"-test.skip={pattern(left_out)}"] if left_out else []))
+            if session.results is not None:
+                return results + session.results
+            if set(session.suspects) <= set(left_out):
+                break
+            for name in session.suspects:
+                alone = self._session(f"-test.run={pattern([name])}")
+                results += [(name, "failed", alone.crash, alone.seconds)] if alone.results is None else alone.results
+            left_out += session.suspects
+        return results or [("", "unloaded", session.crash, 0)]
+
+    def _session(self, *options):
+        pipe = Path(tempfile.mkdtemp(), "record")
+        os.mkfifo(pipe)
+        begun = time.monotonic()
+        # Opened for writing too, so that opening does not wait for the binary, which may never get that far.
+        with open(os.open(pipe, os.O_RDWR), "rb") as record, ThreadPoolExecutor(1) as pool:
+            listening = pool.submit(timed_events, record)
+            try:
+                command, env = [self.path, "-test.paniconexit0", *options], self.env | {"SWESTREAM_RECORD": str(pipe)}
+                status, text = console.run(command, cwd=self.folder, env=env)
+            finally:
+                os.write(record.fileno(), _END)
+        events = listening.result()
+        starts = {name: at for event, name, at in events if event == "started" and name}
+        ends = [(name, event, at) for event, name, at in events if name and event != "started"]
+        if status in (0, 1) and any((event, name) == ("finished", "") for event, name, _ in events):
+            logged = messages.failures(text)
+            return Session([(name, end, logged.get(name, ""), at - starts.get(name, at)) for name, end, at in ends], [])
+        started = [name for event, name, _ in events if event == "started" and name and "/" not in name]
+        ended = {name for name, _, _ in ends}
+        suspects = [name for name in started if name not in ended] or started[-1:]
+        return Session(None, suspects, messages.crash(text, status), time.monotonic() - begun)
+
+    def _skip_reasons(self, names):
+        """Only a verbose run prints them. Tests can tell that a run is verbose, so its outcomes are not used."""
+        if not names or not subset.fits([pattern(names)]):
+            return {}
+        command = ["timeout", "-sKILL", str(SKIP_SECONDS), self.path, "-test.v", f"-test.run={pattern(names)}"]
+        with tempfile.TemporaryFile("w+", errors="replace") as output:
+            subprocess.run(command, cwd=self.folder, env=self.env, stdout=output, stderr=subprocess.DEVNULL)
+            output.seek(0)
+            return messages.skips(console.plain(output.read(console.MOST_BYTES)))
