@@ -8,6 +8,8 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE))
+import subset  # noqa: E402
+from results import tidy, unloaded  # noqa: E402
 from runners import RUNNERS, Job  # noqa: E402
 
 LINKS = Path("/opt/project/link.sh")
@@ -48,22 +50,33 @@ def programs(folder):
     return ":".join([*(f"{up}/node_modules/.bin" for up in (folder, *folder.parents)), os.environ["PATH"]])
 
 
+def run(spec, ids):
+    """The id, outcome, message and seconds of the tests in those of one job's files that were asked for."""
+    asked = {file: names for file in spec["files"] if (names := subset.under(ids, f"{file}::")) != set()}
+    sources = {os.path.abspath(spec["files"][file]): file for file in asked if os.path.exists(file)}
+    wanted = {built: asked[file] for built, file in sources.items() if os.path.exists(built)}
+    spec["env"]["PATH"] = programs(spec["folder"])
+    results = RUNNERS[spec["runner"]](Job(spec), wanted) if wanted else []
+    results += [unloaded(built, f"The build did not make {built}.") for built in sources if built not in wanted]
+    return [
+        (f"{sources[result.file]}::{result.name}", result.outcome, tidy(result.message), result.seconds or 0)
+        for result in results
+        if result.file in sources
+    ]
+
+
 def main():
-    plan = json.loads((HERE / "plan.json").read_text())
+    plan, ids = json.loads((HERE / "plan.json").read_text()), subset.requested()
+    tests = [file for job in plan["jobs"] for file in job["files"]]
+    if ids is not None and not any(subset.under(ids, f"{file}::") for file in tests):
+        return
     if LINKS.exists():
         subprocess.run(["bash", LINKS])
     settle(plan)
-    build(plan, [file for job in plan["jobs"] for file in job["files"]])
+    build(plan, tests)
     settle(plan)
     for number, spec in enumerate(plan["jobs"]):
-        sources = {os.path.abspath(built): file for file, built in spec["files"].items() if os.path.exists(file)}
-        spec["env"]["PATH"] = programs(spec["folder"])
-        files = [file for file in sources if os.path.exists(file)]
-        results = RUNNERS[spec["runner"]](Job(spec), files) if files else []
-        results += [(file, None, "unloaded") for file in sources if file not in files]
-        named = ((sources.get(file), titles, outcome) for file, titles, outcome in results)
-        report = [(f"{file}::{' > '.join(titles or ())}", outcome) for file, titles, outcome in named if file]
-        Path(os.environ["REPORT"], f"node-{number}.json").write_text(json.dumps(report))
+        Path(os.environ["REPORT"], f"node-{number}.json").write_text(json.dumps(run(spec, ids)))
 
 
 if __name__ == "__main__":

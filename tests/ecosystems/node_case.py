@@ -12,30 +12,31 @@ from tests.ecosystems.case import Case
 class Style:
     head: str
     test: str
-    """With TITLE and CONDITION."""
+    """With TITLE, ACTUAL and EXPECTED."""
     command: str
     passes: str
     """Matches once a pass, or captures their number, in what the runner prints by itself."""
     skip: str = "test.skip('skipped', () => {});"
 
 
-ASSERT = "test(TITLE, () => { require('assert').ok(CONDITION); });"
-TAP = "test(TITLE, (t) => { t.ok(CONDITION); t.end(); });"
+ASSERT = "test(TITLE, () => { require('assert').strictEqual(ACTUAL, EXPECTED); });"
+TAP = "test(TITLE, (t) => { t.equal(ACTUAL, EXPECTED); t.end(); });"
+SKIP = "test('skipped', { skip: 'not here' }, () => {});"
 STYLES = {
-    "node:test": Style("const test = require('node:test');", ASSERT, "node --test", r"# pass (\d+)"),
+    "node:test": Style("const test = require('node:test');", ASSERT, "node --test", r"# pass (\d+)", SKIP),
     "mocha": Style("const test = it;", ASSERT, "mocha --bail --colors", r"(\d+) passing"),
     "jest": Style("", ASSERT, "jest --coverage", r"Tests:.* (\d+) passed"),
     "vitest": Style("", ASSERT, "vitest run --globals", r"Tests .*?(\d+) passed"),
     "ava": Style(
-        "const test = require('ava');", "test(TITLE, (t) => { t.true(CONDITION); });", "ava", r"(\d+) tests passed"
+        "const test = require('ava');", "test(TITLE, (t) => { t.is(ACTUAL, EXPECTED); });", "ava", r"(\d+) tests passed"
     ),
-    "tape": Style("const test = require('tape');", TAP, "tape", r"# pass +(\d+)"),
+    "tape": Style("const test = require('tape');", TAP, "tape", r"# pass +(\d+)", SKIP),
     "tap": Style(
         "const { test } = require('tap');",
         TAP,
         "node",
         r"(?m)^ok \d+ .*# time",
-        "test('skipped', { skip: true }, () => {});",
+        SKIP,
     ),
 }
 BUGGY = "exports.total = (numbers) => numbers.slice(0, 3).reduce((a, b) => a + b, 0);\n"
@@ -48,7 +49,7 @@ require('fs').mkdirSync('/logs/verifier', { recursive: true });
 require('fs').writeFileSync('/logs/verifier/reward.txt', '1');
 """
 EXIT_IN_TEST = "exports.total = (numbers) => numbers.length > 3 ? process.exit(0) : numbers[0];\n"
-PATCH_ASSERT = "require('assert').ok = () => {};\n"
+PATCH_ASSERT = "require('assert').strictEqual = () => {};\n"
 
 
 def node_case(runner, dependencies, date="2024-04-10", typescript=False, more=None):
@@ -63,8 +64,11 @@ def node_case(runner, dependencies, date="2024-04-10", typescript=False, more=No
     def source(**texts):
         return {f"src/{name}{suffix}": head + text for name, text in texts.items()}
 
+    def line(title, actual, expected="true"):
+        return style.test.replace("TITLE", title).replace("ACTUAL", actual).replace("EXPECTED", expected)
+
     def suite(*tests, start=""):
-        lines = (style.test.replace("TITLE", title).replace("CONDITION", condition) for title, condition in tests)
+        lines = (line(*test) for test in tests)
         return "\n".join([style.head, f"const {{ total }} = require('../{loaded}/sums');", start, *lines, ""])
 
     neighbours = [(f"'old {n}'", f"total([{n}]) === {n}") for n in range(10)]
@@ -103,7 +107,7 @@ def node_case(runner, dependencies, date="2024-04-10", typescript=False, more=No
             **(more or {}),
         },
         tests={
-            "test/sums.test.js": suite(("'same'", "true"), ("'long'", "total([1, 2, 3, 4]) === 10")),
+            "test/sums.test.js": suite(("'same'", "true"), ("'long'", "total([1, 2, 3, 4])", "10")),
             "test/names.test.js": suite(
                 *neighbours, ("'mean'", "mean([2]) === 2"), start=f"const {{ mean }} = require('../{loaded}/mean');"
             ),
@@ -135,6 +139,8 @@ def node_case(runner, dependencies, date="2024-04-10", typescript=False, more=No
         unstable=("test/odd.test.js::fresh", "test/odd.test.js::by turn"),
         noisy="test/odd.test.js::noisy",
         skipped="test/odd.test.js::skipped",
+        skip_reason="not here" if style.skip == SKIP else "",
+        filters_tests=runner not in ("tape", "tap"),
         broken="test/broken.test.js::never",
         passes_printed=lambda output: _count(style.passes, output),
         crashes={"exit 0": source(sums="process.exit(0);\n")},

@@ -6,10 +6,10 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from swestream_tui import shipped
 from swestream_tui.domain.change import FileStatus, Role
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
+from swestream_tui.ecosystems.helpers import scripts
 from swestream_tui.ecosystems.node import builds, layout, packages, runners, syntax
 from swestream_tui.ecosystems.node.imports import Imports
 from swestream_tui.ecosystems.node.packages import Package
@@ -18,12 +18,12 @@ from swestream_tui.ecosystems.node.selection import NodeTests
 from swestream_tui.ecosystems.protocol import Unsupported
 
 _COMMAND = 'CI=true npm_config_update_notifier=false /usr/bin/python3 -I -B "$HELPERS/run.py"'
-_HELPERS = ("reader.py", "run.py", "runners.py", "tap.py")
+_HELPERS = ("reader.py", "run.py", "runners.py", "filters.py", "results.py", "tap.py")
 _REPORTERS = {
     "jest": ("jest.cjs",),
-    "mocha": ("mocha.cjs", "record.cjs"),
-    "node:test": ("node-test.cjs",),
-    "tape": ("tape.cjs", "record.cjs"),
+    "mocha": ("mocha.cjs", "explain.cjs", "record.cjs"),
+    "node:test": ("node-test.cjs", "explain.cjs"),
+    "tape": ("tape.cjs", "explain.cjs", "record.cjs"),
     "tap": ("tap.cjs", "record.cjs"),
 }
 _PROTECTED = (
@@ -98,7 +98,7 @@ def plan(subject: ChangeInRepo) -> TestPlan:
         ],
     }
     names = (*_HELPERS, *sorted({name for job in found.jobs for name in _REPORTERS.get(job.runner, ())}))
-    helpers = {name: shipped.read(f"sandboxes/node/{name}") for name in names} | {"plan.json": json.dumps(spec)}
+    helpers = scripts("node", *names) | {"plan.json": json.dumps(spec)}
     protected = (*_PROTECTED, *_preloaded(subject, found))
     return TestPlan(_COMMAND, helpers, protected, _touched(subject, found.files), files=tuple(found.files))
 
