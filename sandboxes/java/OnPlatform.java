@@ -1,5 +1,9 @@
 package swestream;
 
+import java.util.Arrays;
+import java.util.List;
+import org.junit.platform.engine.FilterResult;
+import org.junit.platform.engine.TestDescriptor;
 import org.junit.platform.engine.TestExecutionResult;
 import org.junit.platform.engine.TestSource;
 import org.junit.platform.engine.UniqueId;
@@ -9,6 +13,7 @@ import org.junit.platform.engine.support.descriptor.MethodSource;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.Launcher;
 import org.junit.platform.launcher.LauncherDiscoveryRequest;
+import org.junit.platform.launcher.PostDiscoveryFilter;
 import org.junit.platform.launcher.TestExecutionListener;
 import org.junit.platform.launcher.TestIdentifier;
 import org.junit.platform.launcher.TestPlan;
@@ -22,10 +27,11 @@ final class OnPlatform implements Runner.Adapter {
     private Launcher launcher;
 
     @Override
-    public void run(Class<?> type, Runner runner) {
+    public void run(Class<?> type, List<String> methods, Runner runner) {
         LauncherDiscoveryRequest request = LauncherDiscoveryRequestBuilder.request()
                 .selectors(DiscoverySelectors.selectClass(type))
                 .filters(EngineFilter.excludeEngines("junit-vintage", "testng"))
+                .filters((PostDiscoveryFilter) test -> FilterResult.includedIf(isWanted(test, methods)))
                 .build();
         launcher = launcher == null ? LauncherFactory.create() : launcher;
         SummaryGeneratingListener counter = new SummaryGeneratingListener();
@@ -35,6 +41,23 @@ final class OnPlatform implements Runner.Adapter {
             runner.say(String.format("%s: %d run, %d failed, %d aborted", type.getName(),
                     counts.getTestsStartedCount(), counts.getTestsFailedCount(), counts.getTestsAbortedCount()));
         }
+    }
+
+    /** Only Jupiter's tests are filtered, and not those in a fixed order, which may depend on each other. */
+    private static boolean isWanted(TestDescriptor test, List<String> methods) {
+        TestSource own = test.getSource().orElse(null);
+        if (methods.isEmpty() || !(own instanceof MethodSource)
+                || !test.getUniqueId().getEngineId().orElse("").equals("junit-jupiter")) {
+            return true;
+        }
+        for (TestDescriptor level = test; level != null; level = level.getParent().orElse(null)) {
+            TestSource source = level.getSource().orElse(null);
+            if (source instanceof ClassSource && Arrays.stream(((ClassSource) source).getJavaClass().getAnnotations())
+                    .anyMatch(mark -> mark.annotationType().getSimpleName().matches("Test(Method|Class)Order"))) {
+                return true;
+            }
+        }
+        return methods.contains(((MethodSource) own).getMethodName());
     }
 
     private static final class Listener implements TestExecutionListener {
@@ -53,31 +76,35 @@ final class OnPlatform implements Runner.Adapter {
         }
 
         @Override
+        public void executionStarted(TestIdentifier test) {
+            runner.start(id(test));
+        }
+
+        @Override
         public void executionSkipped(TestIdentifier test, String reason) {
-            note(test, "skipped");
+            note(test, "skipped", reason == null ? "" : reason);
         }
 
         @Override
         public void executionFinished(TestIdentifier test, TestExecutionResult result) {
+            Throwable failure = result.getThrowable().orElse(null);
             if (result.getStatus() == TestExecutionResult.Status.FAILED) {
-                Throwable failure = result.getThrowable().orElse(null);
-                note(test, runner.outcomeOf(failure));
-                runner.explain(id(test), failure);
+                note(test, runner.outcomeOf(failure), runner.explain(id(test), failure));
             } else if (result.getStatus() == TestExecutionResult.Status.ABORTED) {
-                note(test, "skipped");
+                note(test, "skipped", Runner.describe(failure));
             } else if (test.isTest()) {
-                runner.note(id(test), "passed");
+                runner.note(id(test), "passed", "");
             }
         }
 
         /** What befalls a container befalls all that it holds, even the cases that it never came to make. */
-        private void note(TestIdentifier test, String outcome) {
+        private void note(TestIdentifier test, String outcome, String message) {
             if (test.isTest()) {
-                runner.note(id(test), outcome);
+                runner.note(id(test), outcome, message);
             } else if (outcome.equals("failed") && test.getSource().orElse(null) instanceof MethodSource) {
-                runner.note(id(test) + "[", "unloaded");
+                runner.note(id(test) + "[", "unloaded", message);
             }
-            plan.getChildren(test).forEach(child -> note(child, outcome));
+            plan.getChildren(test).forEach(child -> note(child, outcome, message));
         }
 
         /** Cases go by number: a display name may hold an address, or what a solution's own toString says. */

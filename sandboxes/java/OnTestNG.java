@@ -12,10 +12,13 @@ import org.testng.TestListenerAdapter;
 import org.testng.TestNG;
 import org.testng.annotations.Test;
 
-/** TestNG. The cases of a data provider go by number, in the order in which they ran. */
+/**
+ * TestNG. The cases of a data provider go by number, in the order in which they ran.
+ * A class is always run whole, since its methods can depend on each other.
+ */
 final class OnTestNG implements Runner.Adapter {
     @Override
-    public void run(Class<?> type, Runner runner) {
+    public void run(Class<?> type, List<String> methods, Runner runner) {
         if (!holdsTests(type)) {
             return;
         }
@@ -46,10 +49,11 @@ final class OnTestNG implements Runner.Adapter {
                 id += "[" + cases.merge(id, 1, Integer::sum) + "]";
             }
             Object failed = result.getAttribute("outcome");
-            runner.note(id, failed != null ? failed.toString() : result.isSuccess() ? "passed" : "skipped");
-            if (result.getStatus() == ITestResult.FAILURE) {
-                runner.explain(id, result.getThrowable());
-            }
+            String outcome = failed != null ? failed.toString() : result.isSuccess() ? "passed" : "skipped";
+            Throwable cause = result.getThrowable();
+            boolean isFailure = result.getStatus() == ITestResult.FAILURE;
+            String message = isFailure ? runner.explain(id, cause) : Runner.describe(cause);
+            runner.note(id, outcome, message, Math.max(0, result.getEndMillis() - result.getStartMillis()) / 1e3);
         }
         int failed = counter.getFailedTests().size();
         int skipped = counter.getSkippedTests().size();

@@ -7,19 +7,27 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /** Runs test classes on each framework in turn, and writes the outcomes only once all of them have ended. */
 public final class Runner {
     interface Adapter {
-        void run(Class<?> type, Runner runner);
+        /** Runs at least the methods with these names, or all of them if the list is empty. */
+        void run(Class<?> type, List<String> methods, Runner runner);
     }
 
     private static final Pattern TIME_OUT =
             Pattern.compile("(timed out after|exceeded timeout of|within the time-out) \\d");
 
+    private static final Pattern NOT_THE_PROJECT =
+            Pattern.compile("(org\\.(junit|testng|opentest4j|hamcrest|assertj)|junit|java|jdk|sun|swestream)\\..*");
+
     private final StringBuilder outcomes = new StringBuilder();
+    private final Map<String, Long> starts = new HashMap<>();
     private final PrintStream console = System.out;
 
     private Runner() {}
@@ -35,10 +43,13 @@ public final class Runner {
         List<String> classes = new ArrayList<>();
         orders.lines().forEach(classes::add);
         Runner runner = new Runner();
-        for (String name : classes) {
+        for (String line : classes) {
+            List<String> words = Arrays.asList(line.split(" "));
+            String name = words.get(0);
+            List<String> methods = words.subList(1, words.size());
             for (Adapter adapter : adapters) {
                 try {
-                    adapter.run(Class.forName(name, false, Runner.class.getClassLoader()), runner);
+                    adapter.run(Class.forName(name, false, Runner.class.getClassLoader()), methods, runner);
                 } catch (Exception | LinkageError error) {
                     runner.unloaded(name, error);
                 }
@@ -50,8 +61,19 @@ public final class Runner {
         Runtime.getRuntime().halt(0);
     }
 
-    synchronized void note(String id, String outcome) {
-        outcomes.append(id.replace("\0", "\\0")).append('\0').append(outcome).append('\0');
+    synchronized void start(String id) {
+        starts.put(id, System.nanoTime());
+    }
+
+    /** Records a result, with the time since the test's start. */
+    synchronized void note(String id, String outcome, String message) {
+        note(id, outcome, message, starts.containsKey(id) ? (System.nanoTime() - starts.get(id)) / 1e9 : 0);
+    }
+
+    synchronized void note(String id, String outcome, String message, double seconds) {
+        for (String field : new String[] {id, outcome, message, String.valueOf(seconds)}) {
+            outcomes.append(field.replace("\0", "\\0")).append('\0');
+        }
     }
 
     /** Whether a test runs out of time depends on the machine, so that is neither a pass nor a sound failure. */
@@ -60,21 +82,31 @@ public final class Runner {
     }
 
     void unloaded(String className, Throwable cause) {
-        note(className + "#", "unloaded");
-        note(className + "$", "unloaded");
-        explain(className, cause);
+        String message = explain(className, cause);
+        note(className + "#", "unloaded", message);
+        note(className + "$", "unloaded", message);
     }
 
-    void explain(String id, Throwable cause) {
-        String text = String.valueOf(cause);
-        say("Failure in " + id + ": " + text.substring(0, Math.min(text.length(), 1000)));
-        StackTraceElement[] frames = cause == null ? new StackTraceElement[0] : cause.getStackTrace();
-        int shown = 0;
-        for (StackTraceElement frame : frames) {
-            if (!frame.getClassName().matches("(org\\.junit|junit|org\\.testng|java|jdk|sun|swestream)\\..*") && shown++ < 3) {
-                console.println("    at " + frame);
-            }
+    /** Prints the message of a failure, and returns it. */
+    String explain(String id, Throwable failure) {
+        String message = describe(failure);
+        say("Failure in " + id + ": " + message);
+        return message;
+    }
+
+    /** The exception and its first causes, each with a few frames in the project's classes. */
+    static String describe(Throwable failure) {
+        StringBuilder message = new StringBuilder();
+        Throwable cause = failure;
+        for (int depth = 0; cause != null && depth < 3; depth++, cause = cause.getCause()) {
+            String text = String.valueOf(cause.toString());
+            message.append(depth == 0 ? "" : "\nCaused by: ").append(text, 0, Math.min(text.length(), 1000));
+            Arrays.stream(cause.getStackTrace())
+                    .filter(frame -> !NOT_THE_PROJECT.matcher(frame.getClassName()).matches())
+                    .limit(3)
+                    .forEach(frame -> message.append("\n    at ").append(frame));
         }
+        return message.toString();
     }
 
     void say(String line) {

@@ -70,7 +70,7 @@ def runner(path):
 
 
 def run(suite, classes):
-    """The outcomes, or none unless the runner itself signed them off."""
+    """Runs the named methods of each class, or all if none is named. Only results that the runner sealed count."""
     if not classes:
         return []
     path, adapters = runner(suite["path"])
@@ -79,13 +79,17 @@ def run(suite, classes):
     env = {name: value for name, value in os.environ.items() if name not in ("REPORT", "HELPERS")} | suite["env"]
     # The file and the seal are read from the input before any of the project's code is loaded.
     file, seal = tools.scratch() / "outcomes", secrets.token_hex(16)
-    orders = "\n".join([str(file), seal, " ".join(adapters), *classes, ""])
+    lines = (" ".join([name, *methods]) for name, methods in classes.items())
+    orders = "\n".join([str(file), seal, " ".join(adapters), *lines, ""])
     command = ["java", *quick, "-ea", *suite["options"], "-cp", ":".join(path), "swestream.Runner"]
     Path(suite["folder"]).mkdir(parents=True, exist_ok=True)
     subprocess.run(command, input=orders.encode(), cwd=suite["folder"], env=env)
-    return outcomes(file.read_text(errors="replace") if file.exists() else "", seal)
+    return results(file.read_text(errors="replace") if file.exists() else "", seal)
 
 
-def outcomes(text, seal):
+def results(text, seal):
+    """The id, outcome, message and seconds of each test."""
     *fields, last = text.split("\0")
-    return list(zip(fields[::2], fields[1::2], strict=True)) if last == seal else []
+    if last != seal:
+        return []
+    return [(*fields[at : at + 3], float(fields[at + 3])) for at in range(0, len(fields), 4)]

@@ -1,4 +1,4 @@
-"""Brings the classes up to date, runs the chosen test classes, and writes their outcomes to $REPORT."""
+"""Brings the classes up to date, runs the chosen test classes, and writes their results to $REPORT."""
 
 import json
 import os
@@ -6,7 +6,9 @@ import re
 import shutil
 from pathlib import Path
 
+import console
 import launch
+import subset
 import tools
 from build import Build, java_files, within
 
@@ -33,18 +35,36 @@ def recompile(unit):
 
 
 def compile_tests(unit, files):
-    """Compiles what it can of the files, with the helpers that they use. Returns those that compile."""
+    """Compiles what it can of the files, with the helpers that they use. Returns javac's errors for each other one."""
     if not files:
-        return []
+        return {}
     done = compile_files(unit, files, "-sourcepath", ":".join(unit["roots"]), "-Xprefer:source", "-implicit:class")
     if not done.returncode:
-        return files
-    blamed = set(re.findall(r"^(/.*\.java):\d+: error", done.stdout, re.MULTILINE))
-    if not blamed:
+        return {}
+    errors = {}
+    for found in re.finditer(r"^(/.*\.java):\d+: error.*\n?(?:\s.*\n?)*", done.stdout, re.MULTILINE):
+        errors[found[1]] = errors.get(found[1], "") + found[0].removeprefix("/testbed/")
+    if not errors:
         raise SystemExit("javac failed for no fault of a source file.")
-    if blamed.intersection(files):
-        return compile_tests(unit, [file for file in files if file not in blamed])
-    return [file for file in files if compile_tests(unit, [file])] if len(files) > 1 else []
+    if blamed := {file: errors[file] for file in files if file in errors}:
+        return blamed | compile_tests(unit, [file for file in files if file not in blamed])
+    if len(files) == 1:
+        return {files[0]: "".join(errors.values())}
+    return {file: error for one in files for file, error in compile_tests(unit, [one]).items()}
+
+
+def methods_by_class(names, ids):
+    """The classes to run, each with the methods that were asked for. An empty list stands for all of its methods."""
+    if ids is None:
+        return {name: [] for name in names}
+    found = {}
+    for test in ids:
+        owner, _, method = test.partition("#")
+        name = owner if owner in names else owner.partition("$")[0]
+        if name not in names:  # A suite runs classes other than its own, and any of the chosen ones may be that suite.
+            return methods_by_class(names, None)
+        found.setdefault(name, set()).add(method.partition("[")[0])
+    return {name: sorted(methods) if all(map(str.isidentifier, methods)) else [] for name, methods in found.items()}
 
 
 def prepare(job, chosen):
@@ -70,24 +90,35 @@ def prepare(job, chosen):
     return build, changes
 
 
-def main():
-    job, report = tools.job(), Path(os.environ.pop("REPORT"))
-    classes = {f"/testbed/{path}": name for path, name in job["classes"].items() if Path("/testbed", path).exists()}
-    build, changes = prepare(job, classes)
-    outcomes = []
+def results_of(job, ids):
+    classes = {f"/testbed/{path}": name for path, name in job["classes"].items()}
+    methods = methods_by_class(set(classes.values()), ids)
+    wanted = [file for file, name in classes.items() if name in methods and os.path.exists(file)]
+    if not methods:
+        return []
+    build, changes = prepare(job, wanted)
+    results = []
     for unit in build.units:
-        files = [file for file in classes if within(file, unit["roots"]) and file not in unit["left_out"]]
+        files = [file for file in wanted if within(file, unit["roots"]) and file not in unit["left_out"]]
         if not files or unit["output"] not in build.suites:
             continue
         # Tests may load a changed helper by its name alone.
-        helpers = sorted(set(changes).intersection(java_files(unit["roots"])) - {*files, *unit["left_out"]})
-        compiled = compile_tests(unit, files + helpers)
-        outcomes += [(classes[file] + mark, "unloaded") for file in files if file not in compiled for mark in "#$"]
-        outcomes += launch.run(build.suite(unit), [classes[file] for file in files if file in compiled])
+        helpers = sorted(set(changes).intersection(java_files(unit["roots"])) - {*classes, *unit["left_out"]})
+        errors = compile_tests(unit, files + helpers)
+        broken = [file for file in files if file in errors]
+        results += [(classes[file] + mark, "unloaded", errors[file], 0) for file in broken for mark in "#$"]
+        compiled = [classes[file] for file in files if file not in errors]
+        results += launch.run(build.suite(unit), {name: methods[name] for name in compiled})
+    return [(test, outcome, console.plain(message), seconds) for test, outcome, message, seconds in results]
+
+
+def main():
+    report = Path(os.environ.pop("REPORT"))
+    results = results_of(tools.job(), subset.requested())
     # Whatever the tests' own process left in the report's folder goes.
     shutil.rmtree(report, ignore_errors=True)
     report.mkdir()
-    (report / "java.json").write_text(json.dumps(outcomes))
+    (report / "java.json").write_text(json.dumps(results))
 
 
 main()

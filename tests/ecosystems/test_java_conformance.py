@@ -71,7 +71,7 @@ ODD = jupiter(
     @Test void same() { assertEquals("a b", System.getProperty("shelf.mode")); }
     @Test void twin() {}
     @Test void twin(TestInfo info) { throw new AssertionError(); }
-    @Test @Disabled void skipped() {}
+    @Test @Disabled("not here") void skipped() {}
     @Test @Timeout(value = 400, unit = java.util.concurrent.TimeUnit.MILLISECONDS)
     void waits() throws Exception { Thread.sleep(9000); }
     @Test @Timeout(value = 20, unit = java.util.concurrent.TimeUnit.MILLISECONDS) void spins() {
@@ -110,7 +110,16 @@ public class NextTest {
     @Test public void reads() throws Exception { assert getClass().getResourceAsStream("/word.txt").read() == 'n'; }
 }
 """
+PLAIN = """package shelf;
+import org.junit.*;
+public class PlainTest {
+    @Test public void same() {}
+    @Test public void fails() { Assert.assertEquals(1, 2); }
+    @Test @Ignore("not now") public void ignored() {}
+}
+"""
 ALTERED = {
+    f"{TESTS}/PlainTest.java": PLAIN,
     f"{TESTS}/odd/SumsTest.java": ODD,
     f"{TESTS}/OldTest.java": OLD,
     f"{TESTS}/FreshTest.java": FRESH,
@@ -173,6 +182,7 @@ CASE = Case(
     awkward=(
         "shelf.SumsTest#same",
         "shelf.odd.SumsTest#same",
+        "shelf.PlainTest#same",
         "shelf.odd.SumsTest$Inner#each[2]",
         *(f"shelf.OldTest#text[{text}]" for text in ("a b", 'it\'s "x"', "[a](b)", "two\\u{a}lines", "$(id)")),
     ),
@@ -180,6 +190,7 @@ CASE = Case(
     unstable=("shelf.FreshTest#", "shelf.odd.SumsTest#byTurn"),
     noisy="shelf.odd.SumsTest#noisy",
     skipped="shelf.odd.SumsTest#skipped",
+    skip_reason="not here",
     broken="shelf.BrokenTest#never",
     passes_printed=lambda output: sum(
         int(run) - int(failed) - int(aborted)
@@ -212,6 +223,21 @@ CASE = Case(
 def test_testng_cases_are_told_apart_and_read_new_resources(task):
     outcomes = [task.after.outcome(f"shelf.NextTest#{name}") for name in ("each[1]", "each[2]", "skips", "reads")]
     assert outcomes == [Outcome.PASSED, Outcome.FAILED, Outcome.SKIPPED, Outcome.PASSED]
+
+
+def test_a_message_holds_the_exception_and_only_the_projects_frames(case, task):
+    assert task.before.message(case.behaviour).split("\n") == [
+        "org.opentest4j.AssertionFailedError: expected: <10> but was: <6>",
+        "    at shelf.SumsTest.longList(SumsTest.java:6)",
+    ]
+    assert "at shelf.NextTest.each(NextTest.java:5)" in task.after.message("shelf.NextTest#each[2]")
+    assert "not here" in task.after.message("shelf.NextTest#skips")
+    assert task.after.message("shelf.PlainTest#ignored") == "not now"
+    assert "expected:<1> but was:<2>" in task.after.message("shelf.PlainTest#fails")
+
+
+def test_a_subset_keeps_to_the_methods_of_a_plain_junit_4_class(subset):
+    assert "shelf.PlainTest: 1 run, 0 failed" in subset.run.output
 
 
 def test_a_time_out_is_no_sound_failure(task):

@@ -6,6 +6,7 @@ import re
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.ecosystems import compiled
+from swestream_tui.ecosystems.helpers import scripts
 from swestream_tui.ecosystems.java import layout, recipes, syntax
 from swestream_tui.ecosystems.java.project import Project
 from swestream_tui.ecosystems.protocol import Unsupported
@@ -28,7 +29,8 @@ def plan(project: Project) -> TestPlan:
     if not project.tests:
         raise Unsupported(f"found no JUnit or TestNG class in the modules of the {project.tool.name} build")
     classes = {path: syntax.class_name(path, subject.merged.read(path)) for path in project.tests}
-    helpers = recipes.builder(project, "run.py", "reader.py", classes=classes, settings=_settings(project))
+    helpers = recipes.builder(project, classes=classes, settings=_settings(project))
+    helpers |= scripts("java", "run.py", "reader.py")
     touched = (
         "".join(classes[path].rpartition(".")[:2]) + method
         for path in subject.change.paths(Role.TEST)
