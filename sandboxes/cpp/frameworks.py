@@ -4,8 +4,9 @@ import re
 from collections import namedtuple
 from xml.etree.ElementTree import fromstring
 
-Case = namedtuple("Case", "key name file outcome", defaults=[""])
+Case = namedtuple("Case", "key name file outcome message seconds", defaults=["", "", 0])
 """`key` is what the framework's own filter knows the case by."""
+EXCUSED = "The case is marked as allowed or expected to fail."
 
 
 def parse(report):
@@ -17,17 +18,42 @@ def escaped(text, special):
     return re.sub(f"([{re.escape(special)}])", r"\\\1", text)
 
 
-def explain(name, details):
-    text = " ".join(" ".join(detail.itertext()) for detail in details)
-    print(f"Failure in {name}: {' '.join(text.split())[:600]}")
+def words(element):
+    return " ".join("".join(element.itertext()).split())
+
+
+def explain(test):
+    """Each failed assertion and exception of a doctest or Catch2 case, whose reports share their form."""
+    lines = []
+    for part in test.iter():
+        place = f"{part.get('filename')}:{part.get('line')}: " if part.get("filename") else ""
+        if part.tag == "Expression" and part.get("success") == "false":
+            texts = {child.tag: words(child) for child in part if child.tag != "Exception"}
+            lines.append(f"{place}{part.get('type')}( {texts.pop('Original', '')} ) failed")
+            lines += [f"  {'values' if tag == 'Expanded' else tag}: {text}" for tag, text in texts.items()]
+        elif part.tag in ("Exception", "FatalErrorCondition", "Failure", "Message", "Skip"):
+            lines.append(f"{place}{part.tag}: {words(part)}")
+    return "\n".join(lines)
+
+
+def announce(case):
+    """These frameworks print nothing while they write a report, so the log would not show why a case failed."""
+    if case.outcome == "failed":
+        print(f"Failure in {case.name}: {' '.join(case.message.split())[:600]}")
+    return case
+
+
+def seconds_in(element, attribute):
+    found = re.fullmatch(r"\d+\.?\d*(e[-+]?\d+)?", "" if element is None else element.get(attribute, ""))
+    return float(found[0]) if found else 0
 
 
 class GoogleTest:
     mark = rb"MakeAndRegisterTestInfo|--gtest_"
     listing = ("--gtest_list_tests",)
 
-    def arguments(self, report, only=None, without=()):
-        chosen = [f"--gtest_filter={only or '*'}-{':'.join(without)}"] if only or without else []
+    def arguments(self, report, only=(), without=()):
+        chosen = [f"--gtest_filter={':'.join(only) or '*'}-{':'.join(without)}"] if only or without else []
         return [f"--gtest_output=xml:{report}", *chosen]
 
     def listed(self, text):
@@ -43,24 +69,26 @@ class GoogleTest:
             outcome = "passed" if test.get("status") == "run" else "skipped"
             outcome = "skipped" if test.get("result") in ("skipped", "suppressed") else outcome
             outcome = "failed" if test.find("failure") is not None else outcome
-            yield self._case(test.get("classname"), test.get("name"), test.get("file", ""), outcome)
+            notes = (note.text or note.get("message", "") for note in test if note.tag in ("failure", "skipped"))
+            case = self._case(test.get("classname"), test.get("name"), test.get("file", ""))
+            yield case._replace(outcome=outcome, message="\n".join(notes), seconds=seconds_in(test, "time"))
 
-    def _case(self, suite, name, file, outcome=""):
+    def _case(self, suite, name, file):
         """`Prefix/Suite.Name/3` and `Prefix/Suite/3.Name` both become `Suite.Name[Prefix/3]`."""
         suites, (test, *values) = suite.split("/"), name.split("/")
         at = 1 if len(suites) == 3 or (values and len(suites) == 2) else 0
         case = "/".join(suites[:at] + suites[at + 1 :] + values)
-        return Case(f"{suite}.{name}", f"{suites[at]}.{test}" + (case and f"[{case}]"), file, outcome)
+        return Case(f"{suite}.{name}", f"{suites[at]}.{test}" + (case and f"[{case}]"), file)
 
 
 class Doctest:
     mark = rb"7doctest6detail|\[doctest\]"
     listing = ("--list-test-cases", "--reporters=xml")
 
-    def arguments(self, report, only=None, without=()):
-        chosen = [f"--test-case={escaped(only, ',')}"] if only else []
+    def arguments(self, report, only=(), without=()):
+        chosen = [f"--test-case={','.join(escaped(key, ',') for key in only)}"] if only else []
         chosen += [f"--test-case-exclude={','.join(escaped(key, ',') for key in without)}"] if without else []
-        return ["--reporters=xml", f"--out={report}", "--case-sensitive=true", *chosen]
+        return ["--reporters=xml", f"--out={report}", "--case-sensitive=true", "--duration=true", *chosen]
 
     def listed(self, text):
         return map(self._case, parse(text[text.find("<?xml") :].encode()).iter("TestCase"))
@@ -69,33 +97,32 @@ class Doctest:
         root = parse(report)
         for test in root.iter("TestCase"):
             results = test.findall(".//OverallResultsAsserts")
-            failures = [*test.iterfind(".//Expression[@success='false']"), *test.iter("Exception")]
+            case = self._case(test)._replace(seconds=sum(seconds_in(one, "duration") for one in results))
             failed = any(one.get("failures") != "0" or one.get("test_case_success") == "false" for one in results)
             if not results or "true" in (test.get("skipped"), test.get("may_fail"), test.get("should_fail")):
-                yield self._case(test, "skipped")
+                yield case._replace(outcome="skipped", message=EXCUSED if results else "")
             elif failed or test.find(".//Exception") is not None:
-                explain(test.get("name"), failures)
-                yield self._case(test, "failed")
+                yield announce(case._replace(outcome="failed", message=explain(test)))
             else:
-                yield self._case(test, "passed")
+                yield case._replace(outcome="passed")
         for totals in root.iter("OverallResultsTestCases"):
             print(f"\ndoctest: {totals.get('successes')} passed, {totals.get('failures')} failed")
 
-    def _case(self, test, outcome=""):
-        return Case(test.get("name"), test.get("name").strip(), test.get("filename", ""), outcome)
+    def _case(self, test):
+        return Case(test.get("name"), test.get("name").strip(), test.get("filename", ""))
 
 
 class Catch2:
     mark = rb"5Catch7AutoReg|CATCH_CONFIG"
     listing = ("--list-tests", "--reporter=xml")
 
-    def arguments(self, report, only=None, without=()):
+    def arguments(self, report, only=(), without=()):
         def quoted(key):
             return '"' + escaped(key, ',[]"\\*~') + '"'
 
         # Hidden cases stay out unless one is asked for.
-        chosen = quoted(only) if only else "".join(f"~{quoted(key)}" for key in without) + "~[.]"
-        return ["--reporter=xml", f"--out={report}", "--order=decl", chosen]
+        chosen = ",".join(map(quoted, only)) if only else "".join(f"~{quoted(key)}" for key in without) + "~[.]"
+        return ["--reporter=xml", f"--out={report}", "--order=decl", "--durations=yes", chosen]
 
     def listed(self, text):
         if "<?xml" in text:
@@ -113,9 +140,9 @@ class Catch2:
             outcome = "passed" if result.get("success") == "true" else "failed"
             if excused or (outcome == "passed" and result.get("skips", "0") != "0"):
                 outcome = "skipped"
-            elif outcome == "failed":
-                explain(test.get("name"), [*test.iterfind(".//Expression[@success='false']"), *test.iter("Exception")])
-            yield Case(test.get("name"), test.get("name"), test.get("filename", ""), outcome)
+            name, message = test.get("name"), EXCUSED if excused else explain(test)
+            seconds = seconds_in(result, "durationInSeconds")
+            yield announce(Case(name, name, test.get("filename", ""), outcome, message, seconds))
         for totals in root.iter("OverallResultsCases"):
             print(f"\nCatch2: {totals.get('successes')} passed, {totals.get('failures')} failed")
 

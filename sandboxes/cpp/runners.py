@@ -6,11 +6,13 @@ import re
 import signal
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
 import build
-from frameworks import FRAMEWORKS, parse
+import subset
+from frameworks import FRAMEWORKS, Case, parse, seconds_in
 
 CRASHES = {-number for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL)}
 """Not SIGKILL, which is how a process ends that runs out of memory."""
@@ -49,27 +51,47 @@ class Suite:
         return start(self.program, [self.program.path, *arguments], self.folder, self.env, **options)
 
     def attempt(self, quiet=False, **chosen):
-        """The exit status, and the cases if the run came to its proper end."""
+        """The finished process, and the cases if the run came to its proper end."""
         report = Path(tempfile.mkdtemp(), "report.xml")
         done, returned = self.start(self.framework.arguments(report, **chosen), capture_output=quiet)
         try:
-            return done.returncode, list(self.framework.read(report.read_bytes())) if returned else None
+            return done, list(self.framework.read(report.read_bytes())) if returned else None
         except (OSError, ParseError):
-            return done.returncode, None
+            return done, None
 
-    def cases(self):
-        status, cases = self.attempt()
-        if cases is not None or status not in CRASHES:
-            return cases or []
-        # A case that crashes has failed. The others run together again, as they would have.
+    def listed(self, names):
+        """The program's cases with these names, or all of them."""
         listing, returned = self.start(self.framework.listing, capture_output=True, errors="replace")
         listed = self.framework.listed(listing.stdout) if returned else []
-        crashed = [case for case in listed if self.attempt(quiet=True, only=case.key)[0] in CRASHES]
-        for case in crashed:
-            print(f"Failure in {case.name}: it crashes the test program", flush=True)
-        others = self.attempt(without=[case.key for case in crashed])[1] if crashed else []
-        others = [case for case in others or [] if case.key not in {one.key for one in crashed}]
-        return others + [case._replace(outcome="failed") for case in crashed]
+        return [case for case in listed if names is None or case.name in names]
+
+    def cases(self, names):
+        """Runs at least the cases with these names, or all of them."""
+        keys = [case.key for case in self.listed(names)] if names else []
+        if not keys or not subset.fits(keys):
+            keys, names = [], None
+        done, cases = self.attempt(only=keys)
+        if cases is not None or done.returncode not in CRASHES:
+            return cases or []
+        # A case that crashes has failed. The others run together again, as they would have.
+        crashed = [crash for case in self.listed(names) if (crash := self.crash_of(case))]
+        without = [case.key for case in crashed]
+        rest = [key for key in keys if key not in without]
+        if not crashed or (keys and not rest):
+            return crashed
+        others = self.attempt(only=rest, without=without)[1] or []
+        return [case for case in others if case.key not in without] + crashed
+
+    def crash_of(self, case):
+        """Runs a case alone, and returns it as failed if it crashes."""
+        begun = time.monotonic()
+        done, _ = self.attempt(quiet=True, only=[case.key])
+        if done.returncode not in CRASHES:
+            return None
+        print(f"Failure in {case.name}: it crashes the test program", flush=True)
+        said = done.stderr[-1500:].decode(errors="replace")
+        message = f"The test program crashed with {signal.Signals(-done.returncode).name}.\n{said}"
+        return case._replace(outcome="failed", message=message, seconds=time.monotonic() - begun)
 
 
 def file_of(case, files):
@@ -81,14 +103,18 @@ def file_of(case, files):
     return next((file for file in files if re.search(pattern, Path(file).read_text(errors="replace"))), "")
 
 
-def through_ctest(program, file):
+def through_ctest(program, file, names):
     for number, test in entries(program):
+        if names is not None and test["name"] not in names:
+            continue
         report = Path(tempfile.mkdtemp(), "report.xml")
         command = ["ctest", "-I", f"{number},{number}", "--output-on-failure", "--output-junit", report]
         _, returned = start(program, command, build.FOLDER)
         for case in parse(report.read_bytes()).iter("testcase"):
             if case.get("name") == test["name"] and (outcome := ctest_outcome(case, returned)):
-                yield file, test["name"], outcome
+                reasons = (note.get("message", "") for note in case if note.tag in ("failure", "skipped"))
+                message = "\n".join([*reasons, case.findtext("system-out", "")])
+                yield Case(test["name"], test["name"], file, outcome, message, seconds_in(case, "time"))
 
 
 def ctest_outcome(case, returned):
@@ -99,13 +125,17 @@ def ctest_outcome(case, returned):
     return "passed" if returned else None
 
 
-def run(program, files):
-    """Each id with its outcome."""
+def run(program, files, names):
+    """The id, outcome, message and seconds of at least the cases with these names, or of all."""
     if not files:
         return []
     content = program.path.read_bytes()
     if framework := next((known for known in FRAMEWORKS if re.search(known.mark, content)), None):
-        found = [(file_of(case, files), case.name, case.outcome) for case in Suite(program, framework).cases()]
+        cases = [case._replace(file=file_of(case, files)) for case in Suite(program, framework).cases(names)]
     else:
-        found = list(through_ctest(program, files[0]))
-    return [(f"{file.removeprefix('/testbed/')}::{name}", outcome) for file, name, outcome in found if file]
+        cases = through_ctest(program, files[0], names)
+    return [
+        (f"{case.file.removeprefix('/testbed/')}::{case.name}", case.outcome, case.message, case.seconds)
+        for case in cases
+        if case.file
+    ]

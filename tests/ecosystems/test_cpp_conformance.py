@@ -137,6 +137,7 @@ CASE = Case(
 
 def test_a_case_that_crashes_fails_alone(task):
     assert task.after.outcome("test/test_odd.cpp::crashes, always") is Outcome.FAILED
+    assert "SIGABRT" in task.after.message("test/test_odd.cpp::crashes, always")
 
 
 def test_an_expected_failure_is_no_pass(task):

@@ -32,7 +32,7 @@ GOOGLE = """\
 int most();
 TEST(Most, Same) {}
 TEST(Most, Fails) { EXPECT_EQ("<\\x01\\xff>", std::string()); }
-TEST(Most, Skips) { GTEST_SKIP(); }
+TEST(Most, Skips) { GTEST_SKIP() << "not here"; }
 TEST(Most, DISABLED_Off) {}
 TEST(Most, Crashes) { if (most() < 9) std::abort(); }
 struct Each : testing::TestWithParam<int> {};
@@ -53,11 +53,12 @@ TEST_CASE("crashes, with a name so long that the list of tests has to fold it on
     if (most() < 9) std::abort();
 }
 """
+PLAIN = '#include <cstdio>\nint most();\nint main() { std::printf("most is %d", most()); return most() != 9; }\n'
 FAST = "#define CATCH_CONFIG_FAST_COMPILE\n#define CATCH_CONFIG_DISABLE_MATCHERS\n"
 TESTS = {
     "test/google_test.cpp": GOOGLE,
     "test/catch_test.cpp": FAST + CATCH,
-    "test/plain_test.cpp": "int most();\nint main() { return most() != 9; }\n",
+    "test/plain_test.cpp": PLAIN,
     "test/leaves_test.cpp": "#include <cstdlib>\nint main() { std::exit(0); }\n",
 }
 
@@ -73,7 +74,8 @@ def runs(rig, tmp_path_factory):
     image = rig.build(change)
     before, after = rig.run(image, change), rig.run(image, change, change.fix)
     assert after.outcomes, after.output
-    return SimpleNamespace(before=before, after=after, lists=derive(change.plan, [Pair(before, after)], None))
+    lists = derive(change.plan, [Pair(before, after)], None)
+    return SimpleNamespace(before=before, after=after, lists=lists, some=lambda ids: rig.run(image, change, only=ids))
 
 
 def outcomes(runs, file):
@@ -103,6 +105,32 @@ def test_catch2_is_read_by_case(runs):
         "crashes, with a name so long that the list of tests has to fold it onto a second line": "failed passed",
     }, runs.before.output
     assert "Catch2: 3 passed" in runs.after.output
+
+
+def test_each_runner_says_why_a_test_failed(runs):
+    messages = {test.partition("::")[2]: message for test, message in runs.before.messages.items()}
+    assert "actual: 5 vs 3" in messages["Each.Fits[Small/1]"]
+    assert "not here" in messages["Most.Skips"]
+    assert "SIGABRT" in messages["Most.Crashes"]
+    assert messages["sections"] == "test/catch_test.cpp:6: CHECK( most() == 9 ) failed\n  values: 3 == 9"
+    assert "most is 3" in messages["plain.run"]
+    seconds = {result.id.partition("::")[2]: result.seconds for result in runs.before.results}
+    assert min(seconds["sections"], seconds["plain.run"]) > 0
+
+
+@pytest.mark.optional
+def test_each_runner_keeps_to_a_subset(runs):
+    google = [f"test/google_test.cpp::{name}" for name in ("Each.Fits[Small/1]", "Kinds.Same[0]", "Most.Crashes")]
+    ids = [
+        *google,
+        "test/catch_test.cpp::same, [really]",
+        "test/catch_test.cpp::sections",
+        "test/fresh_test.cpp::fresh",
+    ]
+    run = runs.some(ids)
+    assert run.outcomes == {test: runs.before.outcome(test) for test in ids}, run.output
+    assert "Catch2: 1 passed, 1 failed" in run.output
+    assert not re.search(r"Most\.Fails|plain\.run", run.output)
 
 
 def test_a_plain_program_passes_only_if_its_main_returns(runs):

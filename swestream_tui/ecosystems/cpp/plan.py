@@ -9,6 +9,7 @@ from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.ecosystems import compiled
 from swestream_tui.ecosystems.cpp import layout, recipes, syntax
 from swestream_tui.ecosystems.cpp.project import Project
+from swestream_tui.ecosystems.helpers import scripts
 from swestream_tui.ecosystems.protocol import Unsupported
 
 _FAMILY = r"^(?:.*?::\w+\.\w+(?=\[)|.*)"
@@ -21,13 +22,13 @@ def plan(project: Project) -> TestPlan:
     merged = project.lists(subject.merged)
     helpers = recipes.builder(
         project,
-        *("run.py", "runners.py", "frameworks.py", "reader.py"),
         options=project.lists(subject.base).options(),
         tests=project.tests,
         left_out=project.left_out(subject.merged),
         registering=_registering(project),
         words=sorted(set(re.findall(r"[\w.]+", merged.text))),
     )
+    helpers |= scripts("cpp", "run.py", "runners.py", "frameworks.py", "reader.py")
     touched = (
         f"{path}::{name}"
         for path in subject.change.paths(Role.TEST)
@@ -40,7 +41,8 @@ def plan(project: Project) -> TestPlan:
 def _protected(project: Project) -> tuple[str, ...]:
     """Not the CMake files outside the tests' folders: a solution may well add a source file to them."""
     is_framework = any(re.search(layout.FRAMEWORK, path) for path in project.subject.change.paths(Role.SOURCE))
-    return (layout.TEST_FOLDER, layout.TEST_FILE, r"(^|/)CTestCustom\.", *[layout.FRAMEWORK] * (not is_framework))
+    patterns = (layout.TEST_FOLDER, layout.TEST_FILE, r"(^|/)CTestCustom\.")
+    return patterns if is_framework else (*patterns, layout.FRAMEWORK)
 
 
 def _registering(project: Project) -> list[dict[str, str]]:
