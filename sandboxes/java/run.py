@@ -12,6 +12,9 @@ import subset
 import tools
 from build import Build, java_files, within
 
+ERROR = re.compile(r"^(/.*\.java):\d+: error.*\n?(?:(?!/.*\.java:\d+: |\d+ errors?$|Note: ).+\n?)*", re.MULTILINE)
+"""One of javac's errors, with the lines that explain it."""
+
 
 def compile_files(unit, sources, *options):
     path = ":".join(launch.frameworks_first([unit["output"], *unit["path"]]))
@@ -42,7 +45,7 @@ def compile_tests(unit, files):
     if not done.returncode:
         return {}
     errors = {}
-    for found in re.finditer(r"^(/.*\.java):\d+: error.*\n?(?:\s.*\n?)*", done.stdout, re.MULTILINE):
+    for found in ERROR.finditer(done.stdout):
         errors[found[1]] = errors.get(found[1], "") + found[0].removeprefix("/testbed/")
     if not errors:
         raise SystemExit("javac failed for no fault of a source file.")
