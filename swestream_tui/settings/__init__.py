@@ -3,6 +3,7 @@
 import difflib
 import os
 import re
+import reprlib
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -12,6 +13,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.errors import InputError
+from swestream_tui.domain.text import size
 from swestream_tui.settings import stages
 from swestream_tui.settings.machine import EngineSettings, SandboxSettings
 from swestream_tui.settings.model import ModelSettings
@@ -22,6 +24,9 @@ from swestream_tui.settings.sources import GitHubSettings, SourceSettings
 from swestream_tui.settings.trust import ChecksSettings, ExcludeSettings
 
 PREFIX = "SWESTREAM_"
+_LARGEST_FILE = 4 * 2**20
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = 200
 
 
 class Settings(Section):
@@ -67,6 +72,8 @@ def load_settings(file: Path, flags: Iterable[str] = (), environ: Mapping[str, s
         origins[key] = "--set"
     try:
         return Settings.model_validate(values)
+    except RecursionError:
+        raise InputError(f"Cannot read {file}: it is nested too deeply.") from None
     except ValidationError as error:
         problems = (_explain(problem, origins, file) for problem in error.errors())
         raise InputError("\n".join(problems)) from None
@@ -82,6 +89,8 @@ def known_keys(model: type[BaseModel] = Settings, prefix: str = "") -> list[str]
 
 def _read(file: Path) -> dict[str, Any]:
     try:
+        if file.stat().st_size > _LARGEST_FILE:
+            raise InputError(f"{file} is larger than {size(_LARGEST_FILE)}, which is too large for settings.")
         text = file.read_text(encoding="utf-8-sig")
         return tomllib.loads(text)
     except (FileNotFoundError, NotADirectoryError):
@@ -95,6 +104,8 @@ def _read(file: Path) -> dict[str, Any]:
         line = text.split("\n")[int(at[1]) - 1 if at else -1][:120]
         hint = 'In TOML, text and sizes stand in "straight quotes", and true and false in lower case.'
         raise InputError(f"Cannot read {file}: {error}: {line!r}. {hint}") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"Cannot read {file}: it is nested too deeply, or holds too long a number.") from None
 
 
 def _put(values: dict[str, Any], key: str, value: str) -> None:
@@ -113,6 +124,6 @@ def _explain(problem: Mapping[str, Any], origins: dict[str, str], file: Path) ->
         key += "." + next(iter(problem["input"]))
     origin = origins.get(key, file)
     if not unknown:
-        return f"Setting {key} (from {origin}): {problem['msg']}, but it is {problem['input']!r}."
+        return f"Setting {key} (from {origin}): {problem['msg']}, but it is {_SHORT.repr(problem['input'])}."
     close = difflib.get_close_matches(key.lower(), known_keys(), n=1, cutoff=0.5)
     return f"Unknown setting {key} (from {origin})." + (f" Did you mean {close[0]}?" if close else "")
