@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from swestream_tui.llm.client import OpenAIModel
 
 _REPLIES = TypeAdapter(Reply)
-_FAILURES_BORNE = 5
-"""Conversations in a row that a model may prove unable to hold before it is asked no more."""
+_MOST_FAILURES = 5
+"""A model that fails this many conversations in a row, in one role, is not called again in this run."""
 
 
 class Gateway:
@@ -49,18 +49,21 @@ class Gateway:
             raise ModelStopped(reason)
 
     async def stop(self, endpoint: Endpoint, ledger: Ledger, reason: str) -> None:
-        """Call this model no more in this run."""
+        """Stops all calls to this model for the rest of the run, and tells the user once."""
         is_news = _identity(endpoint) not in self._stopped and reason not in self.stops
         self._stopped.setdefault(_identity(endpoint), reason)
         if is_news:
             await ledger.announce(f"model work has stopped: {reason}")
 
-    async def tally(self, line: "MeteredModel", failure: str) -> None:
-        key = (_identity(line.endpoint), line.role)
+    async def count_outcome(self, caller: "MeteredModel", failure: str) -> None:
+        """Counts one finished conversation, and stops a model that keeps failing."""
+        key = (_identity(caller.endpoint), caller.role)
         self._failures[key] = self._failures[key] + 1 if failure else 0
-        if self._failures[key] >= _FAILURES_BORNE:
-            reason = f"{line.endpoint.name} seems too weak: it failed {_FAILURES_BORNE} times in a row. Last, {failure}"
-            await self.stop(line.endpoint, line.ledger, reason)
+        if self._failures[key] >= _MOST_FAILURES:
+            reason = (
+                f"{caller.endpoint.name} seems too weak: it failed {_MOST_FAILURES} times in a row. Last, {failure}"
+            )
+            await self.stop(caller.endpoint, caller.ledger, reason)
 
     async def model(self, endpoint: Endpoint) -> "OpenAIModel":
         key = endpoint.model_dump_json()
@@ -70,31 +73,34 @@ class Gateway:
             self._models.setdefault(key, await asyncio.to_thread(client.OpenAIModel, endpoint))
         return self._models[key]
 
-    async def call(self, line: "MeteredModel", request: ChatRequest, key: str) -> Reply:
-        endpoint, ledger = line.endpoint, line.ledger
+    async def call(self, caller: "MeteredModel", request: ChatRequest, key: str) -> Reply:
+        endpoint, ledger = caller.endpoint, caller.ledger
         async with self._turns:
             await self.check(endpoint, ledger)
             try:
-                reply = await (await self.model(endpoint)).complete(request)
+                model = await self.model(endpoint)
+                reply = await model.complete(request)
             except ModelStopped as stopped:
                 await self.stop(endpoint, ledger, str(stopped))
                 raise
+            while model.notices:
+                await ledger.announce(model.notices.pop(0))
             await ledger.record(
-                key,
+                f"{key}-refused" if reply.refusal else key,  # A refusal is charged for, but never replayed.
                 _REPLIES.dump_json(reply).decode(),
-                role=line.role,
+                role=caller.role,
                 model=endpoint.name or "",
-                prompt=line.prompt,
+                prompt=caller.prompt,
                 tokens_in=reply.tokens_in,
                 tokens_out=reply.tokens_out,
-                cost=endpoint.cost(reply.tokens_in, reply.tokens_out),
+                cost=endpoint.cost(reply.tokens_in, reply.tokens_out, reply.tokens_cached),
             )
         return reply
 
 
 @dataclass
 class MeteredModel:
-    """One conversation's `Model`."""
+    """The `Model` for one conversation. It replays the answers that the ledger holds, and charges it for new ones."""
 
     gateway: Gateway
     endpoint: Endpoint
@@ -122,9 +128,9 @@ class MeteredModel:
         return reply
 
     async def close(self, failure: str) -> None:
-        """`failure` says how the model proved unable, if it did. One that is only replayed has been counted."""
+        """Reports how the conversation failed, if it did. One that was only replayed has been counted before."""
         if self._paid:
-            await self.gateway.tally(self, failure)
+            await self.gateway.count_outcome(self, failure)
 
 
 def _identity(endpoint: Endpoint) -> str:

@@ -16,6 +16,7 @@ class History:
         self._room = room
         self._share = opening_share
         self._turns: list[list[Message]] = []
+        self._originals: list[Message] = []
         self.opening = opening(int(room * opening_share))
 
     @property
@@ -23,11 +24,11 @@ class History:
         return self._with(self._turns)
 
     def add(self, reply: Reply, results: Sequence[str]) -> None:
-        """A usable reply, and one result for each of its calls."""
+        """Adds a usable reply, and one result for each of its calls."""
         message: Message = {"role": "assistant", "content": reply.text}
         if reply.reasoning:
             message["reasoning_content"] = reply.reasoning
-        # Our own ids: servers repeat theirs or give none, and some take only nine letters and digits.
+        # Trajectories get ids of ours, since servers repeat theirs or give none. Some take only nine characters.
         ids = [f"c{len(self._turns):04}n{index:03}" for index in range(len(reply.calls))]
         if reply.calls:
             message["tool_calls"] = [
@@ -36,14 +37,21 @@ class History:
             ]
         answers = [{"role": "tool", "tool_call_id": i, "content": text} for i, text in zip(ids, results, strict=True)]
         self._turns.append([message, *answers])
+        self._originals.append(reply.original)
 
-    def scold(self, reply: Reply, complaint: str) -> None:
-        """A broken call is left out: some servers refuse every later request that holds one."""
+    def add_unusable(self, reply: Reply, complaint: str) -> None:
+        """Adds a reply and what was wrong with it. A broken call is left out, since some servers refuse those."""
         said = "(an unusable reply)" if reply.fault or not reply.text else shorten(reply.text, 2000)
         self._turns.append([{"role": "assistant", "content": said}, {"role": "user", "content": complaint}])
+        self._originals.append(reply.original)
+
+    def originals(self, messages: Sequence[Message]) -> list[Message]:
+        """The server's own form of each reply in `messages`, which is `whole` or `fitted()`."""
+        kept = sum(message["role"] == "assistant" for message in messages)
+        return self._originals[len(self._originals) - kept :]
 
     def fitted(self) -> list[Message]:
-        """Old output is shortened first, then old turns go, and at last the newest output is shortened."""
+        """The messages within the room: old output is shortened, then old turns go, then new output is shortened."""
         turns = list(self._turns)
         excess = _size(self._with(turns)) - self._room
         for index, turn in enumerate(turns[:-1]):
@@ -57,7 +65,7 @@ class History:
         return self._with(turns)
 
     def shrink(self) -> bool:
-        """Whether the next request will be smaller than the last."""
+        """Reduces the room. Returns whether the next request will be smaller than the last."""
         before = _size(self.fitted())
         self._room = int(before * _SHRINK)
         self.opening = self._render(int(self._room * self._share))
@@ -73,4 +81,9 @@ def _shortened(turn: list[Message], most: int) -> list[Message]:
 
 
 def _size(messages: Sequence[Message]) -> int:
-    return sum(len(message["content"]) + len(json.dumps(message.get("tool_calls", ""))) for message in messages)
+    return sum(
+        len(message["content"])
+        + len(message.get("reasoning_content", ""))
+        + len(json.dumps(message.get("tool_calls", "")))
+        for message in messages
+    )

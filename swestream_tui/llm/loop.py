@@ -9,11 +9,12 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from swestream_tui.activity import Activity
-from swestream_tui.domain.text import count
+from swestream_tui.domain.errors import Trouble
+from swestream_tui.domain.text import count, one_line
 from swestream_tui.llm.history import History
 from swestream_tui.llm.prompts import Opening
 from swestream_tui.llm.protocol import Call, ChatRequest, Message, Model, Overflow, Reply, RequestRefused, Tool
-from swestream_tui.llm.replies import ANSWER
+from swestream_tui.llm.replies import ANSWER, FEWEST_TOKENS_A_WORD, words_in
 from swestream_tui.llm.tools import BASH, Shell, answer_tool
 
 A = TypeVar("A", bound=BaseModel)
@@ -26,6 +27,8 @@ _WARN_AT = 3
 
 
 class Ending(StrEnum):
+    """Why a conversation ended."""
+
     ANSWERED = "answered"
     TURNS = "turns"
     TOKENS = "tokens"
@@ -38,6 +41,8 @@ class Ending(StrEnum):
 
 @dataclass(frozen=True)
 class Assignment(Generic[A]):
+    """What an agent is asked, the tools that it gets, and its limits."""
+
     opening: Callable[[int], Opening]
     """Makes the first two messages, within a number of characters."""
     answer: type[A] | None
@@ -53,18 +58,23 @@ class Assignment(Generic[A]):
     objections: int = 3
     trim: bool = True
     """With False the model always sees every message, and an overflow ends the conversation."""
-    sampling: Mapping[str, float] = field(default_factory=dict)
+    sampling: Mapping[str, float | None] = field(default_factory=dict)
 
     @property
     def tools(self) -> list[Tool]:
-        return [*([BASH] if self.shell else []), *([answer_tool(self.answer)] if self.answer else [])]
+        tools = []
+        if self.shell:
+            tools.append(BASH)
+        if self.answer:
+            tools.append(answer_tool(self.answer))
+        return tools
 
 
 @dataclass
 class Conversation(Generic[A]):
     ending: Ending | None = None
     problem: str = ""
-    """Why there is no answer. It reads on from "the agent"."""
+    """Why there is no answer, as the rest of a sentence that begins with "the agent"."""
     answer: A | None = None
     messages: list[Message] = field(default_factory=list)
     """All of them, untrimmed."""
@@ -78,7 +88,7 @@ class Conversation(Generic[A]):
 
 
 async def converse(model: Model, job: Assignment[A], activity: Activity) -> Conversation[A]:
-    """Reaching a limit is a result. `Trouble`, `ModelStopped` and the sandbox's errors are raised."""
+    """Runs the tool loop until an answer or a limit. Raises `Trouble`, `ModelStopped` and the sandbox's errors."""
     return await _Loop(model, job, activity).run()
 
 
@@ -90,6 +100,7 @@ class _Loop(Generic[A]):
         self._result: Conversation[A] = Conversation()
         self._misses = self._shrinks = self._objections = 0
         self._has_called = False
+        self._previous: tuple[list[Message], Reply] = [], Reply()
 
     async def run(self) -> Conversation[A]:
         self._activity.log(self._history.opening.user + "\n")
@@ -110,14 +121,17 @@ class _Loop(Generic[A]):
         if not (reply := await self._ask()):
             return
         self._activity.say(f"step {self._result.turns} of at most {self._job.turns}")
-        if said := "\n".join(filter(None, (reply.reasoning and f"(thinking) {reply.reasoning}", reply.text))):
-            self._activity.log(said + "\n")
+        if reply.reasoning:
+            self._activity.log(f"(thinking) {reply.reasoning}\n")
+        if reply.text:
+            self._activity.log(f"{reply.text}\n")
         if reply.calls:
             self._has_called = True
             self._history.add(reply, [await self._perform(call) + self._warning() for call in reply.calls])
         elif reply.fault or self._needs_call or not reply.text:
             names = " or ".join(tool.name for tool in self._job.tools)
-            self._history.scold(reply, self._miss(f"{reply.fault or 'Your reply had no tool call.'} Call {names}."))
+            complaint = f"{reply.fault or 'Your reply had no tool call.'} Call {names}."
+            self._history.add_unusable(reply, self._miss(complaint))
         else:
             self._history.add(reply, [])
             self._end(Ending.ANSWERED)
@@ -129,22 +143,43 @@ class _Loop(Generic[A]):
     async def _ask(self) -> Reply | None:
         job, result = self._job, self._result
         messages = self._history.fitted() if job.trim else self._history.whole
+        request = ChatRequest(messages, job.tools, self._needs_call, job.sampling, self._history.originals(messages))
         try:
-            reply = await self._model.complete(ChatRequest(messages, job.tools, self._needs_call, job.sampling))
+            reply = await self._model.complete(request)
         except Overflow as overflow:
+            if isinstance(overflow, Trouble) and not job.trim:
+                raise
             self._shrink(str(overflow))
             return None
         except RequestRefused as refused:
-            self._end(Ending.UNUSABLE, f"was refused: {refused}")
+            self._refused(str(refused))
             return None
         result.tokens_in += reply.tokens_in
         result.tokens_out += reply.tokens_out
         result.length = reply.tokens_in + reply.tokens_out
-        if reply.truncated:
+        if reply.refusal:
+            self._refused(one_line(reply.refusal))
+            return None
+        if reply.truncated or self._stopped_growing(messages, reply):
             self._shrink(f"the server read only {reply.tokens_in:,} tokens of it")
             return None
+        self._previous = messages, reply
         result.turns += 1
         return reply
+
+    def _stopped_growing(self, messages: list[Message], reply: Reply) -> bool:
+        """Whether the prompt grew but its token count did not, as when Ollama drops the oldest messages."""
+        old_messages, old = self._previous
+        if not reply.counted_by or reply.counted_by != old.counted_by or messages[: len(old_messages)] != old_messages:
+            return False
+        if messages[-1]["role"] == "user" and any("reasoning_content" in message for message in old_messages):
+            return False  # Chat templates drop the reasoning that came before a user's message.
+        return reply.tokens_in <= old.tokens_in + FEWEST_TOKENS_A_WORD * words_in(messages[len(old_messages) :])
+
+    def _refused(self, cause: str) -> None:
+        if self._job.answer is None:  # Any ending would have the unfinished work graded.
+            raise Trouble(f"the agent was refused: {cause}")
+        self._end(Ending.UNUSABLE, f"was refused: {cause}")
 
     def _shrink(self, cause: str) -> None:
         self._shrinks += 1
@@ -183,6 +218,7 @@ class _Loop(Generic[A]):
         return "Accepted."
 
     def _miss(self, complaint: str) -> str:
+        """Counts an unusable reply, and returns the complaint for the model."""
         self._misses += 1
         self._activity.log(f"unusable: {complaint}\n")
         if self._misses >= _MISSES:
@@ -204,7 +240,7 @@ class _Loop(Generic[A]):
             self._end(Ending.TOKENS, f"used up its {job.tokens:,} tokens")
 
     def _end(self, ending: Ending, problem: str = "") -> None:
-        """The first ending stands."""
+        """Ends the conversation, unless it has ended already."""
         if not self._result.ending:
             self._result.ending, self._result.problem = ending, problem
             if problem:

@@ -14,11 +14,13 @@ from swestream_tui.domain.text import digest, plain
 SUFFIX = ".jinja"
 _SHIPPED = shipped.ROOT / "prompts"
 _JINJA = jinja2.Environment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-_LEAST = 200
+_SHORTEST_BLOCK = 200
 
 
 @dataclass(frozen=True)
 class Opening:
+    """The first two messages of a conversation."""
+
     system: str
     user: str
     cut: frozenset[str] = frozenset()
@@ -34,7 +36,7 @@ class Prompt:
     hash: str
 
     def render(self, values: Mapping[str, Any], room: int) -> Opening:
-        """Within `room` characters, if shortening the longest data blocks can do that."""
+        """Fills in the template, within `room` characters if shortening the longest data blocks can do that."""
         sizes: list[int] = []
         whole = self._render(values, None, sizes)
         excess = len(whole.system) + len(whole.user) - room
@@ -87,7 +89,7 @@ def load_prompts(workspace: Path) -> dict[str, Prompt]:
 
 
 def shorten(text: str, most: int) -> str:
-    """Keeps both ends, where a command's first error and its summary are."""
+    """Cuts out the middle of a long text. The ends are where a command's first error and its summary are."""
     if len(text) <= most:
         return text
     half = max(most - 40, 2) // 2
@@ -99,6 +101,6 @@ def _fair_share(sizes: list[int], room: int) -> int:
     for index, size in enumerate(sorted(sizes)):
         share = room // (len(sizes) - index)
         if size > share:
-            return max(share, _LEAST)
+            return max(share, _SHORTEST_BLOCK)
         room -= size
     return max(sizes, default=0)

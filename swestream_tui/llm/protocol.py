@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from swestream_tui.domain.errors import SwestreamError
+from swestream_tui.domain.errors import SwestreamError, Trouble
 
 Message = dict[str, Any]
 """In the chat-completions form, except that a tool call's arguments are an object."""
+OUTPUT_ITEMS = "output_items"
+"""The key under which a message from the Responses API keeps the items that it was made of."""
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,11 @@ class ChatRequest:
     messages: Sequence[Message]
     tools: Sequence[Tool]
     needs_call: bool = True
-    """Whether a reply without a tool call is a miss."""
-    sampling: Mapping[str, float] = field(default_factory=dict)
+    """Whether the model has to answer with a tool call."""
+    sampling: Mapping[str, float | None] = field(default_factory=dict)
+    """A parameter that is None is not sent."""
+    originals: Sequence[Message] = ()
+    """For each assistant message in turn, its `Reply.original`."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +52,20 @@ class Reply:
     """The server read far less than it was sent."""
     tokens_in: int = 0
     tokens_out: int = 0
+    """Thinking included."""
+    tokens_cached: int = 0
+    """The part of `tokens_in` that the server read from its cache."""
+    counted_by: str = ""
+    """Two counts of `tokens_in` can be compared if this is the same. It is empty if the count is our estimate."""
+    refusal: str = ""
+    """Why the model or a content filter would not answer."""
+    original: Message = field(default_factory=dict)
+    """The message as the server sent it. It goes back to the server, and into no trajectory."""
 
 
 class Model(Protocol):
     async def complete(self, request: ChatRequest) -> Reply:
-        """Raises `Trouble` for a fault that may pass, or one of the three errors below."""
+        """Raises `Trouble` for a fault that may pass, or one of the errors below."""
 
 
 class Ledger(Protocol):
@@ -75,6 +89,10 @@ class ModelStopped(SwestreamError):
 
 class Overflow(SwestreamError):
     """The request does not fit the model's context."""
+
+
+class OverRateLimit(Overflow, Trouble):
+    """The request alone exceeds the account's rate limit. A shorter one may pass, but the model is not at fault."""
 
 
 class RequestRefused(SwestreamError):

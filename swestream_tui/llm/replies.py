@@ -6,11 +6,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from swestream_tui.llm.protocol import Call, ChatRequest, Reply, Tool
+from swestream_tui.llm.protocol import Call, ChatRequest, Message, Reply, Tool
 
 ANSWER = "answer"
 """The tool that ends a conversation. A bare JSON object is taken for its arguments."""
+BROKEN_CALL = "Your tool call was not valid JSON, so it was not run."
+FEWEST_TOKENS_A_WORD = 0.8
+"""Tokenizers spend about one token or more on a word, so a lower count means that the server dropped text."""
 
+_STATUSES = {"rate_limit_exceeded": 429, "invalid_prompt": 400, "content_filter": 400}
 _OPEN, _CLOSE = re.compile(r"\s*<think(?:ing)?>"), re.compile(r"</think(?:ing)?>")
 _WRAPPING = re.compile(r"(?:\s|```(?:json)?|</?tool_call>|\[TOOL_CALLS\]|[\[\]])*")
 _OPENING = re.compile(r"(?:(?:```(?:json)?|<tool_call>|\[TOOL_CALLS\]|\[)\s*){1,3}$")
@@ -20,45 +24,67 @@ _DECODER = json.JSONDecoder(strict=False)
 _MOST_STARTS = 200
 
 
+def error_in(body: dict[str, Any]) -> tuple[int, str, str] | None:
+    """The status, text and message of an error that came with status 200, as routers and the Responses API send."""
+    choice = (body.get("choices") or [{}])[0]
+    error = body.get("error") or choice.get("error")
+    if not error and choice.get("finish_reason") != "error":
+        return None
+    if not isinstance(error, dict):
+        error = {"message": error or "it failed in the middle of its reply"}
+    code = str(error.get("code"))
+    status = int(code) if re.fullmatch(r"[45]\d\d", code) else _STATUSES.get(code, 502)
+    return status, json.dumps(error), str(error.get("message", error))
+
+
 def read_reply(body: dict[str, Any], request: ChatRequest) -> Reply:
     choice = body["choices"][0]
     message = choice.get("message") or {}
     reasoning, text = _split_reasoning(_text(message.get("content")))
     reasoning = _text(message.get("reasoning_content") or message.get("reasoning")) or reasoning
-    fault = ""
+    fault, refusal = "", _text(message.get("refusal"))
     try:
         calls = [_call(call["function"]) for call in message.get("tool_calls") or ()]
         if not calls:
             text, calls = _calls_in(text, request.tools)
-    except (ValueError, KeyError, TypeError):
-        calls, fault = [], "Your tool call was not valid JSON, so it was not run."
+    except (ValueError, KeyError, TypeError, RecursionError):
+        calls, fault = [], BROKEN_CALL
     if choice.get("finish_reason") == "length":
         calls, fault = [], "Your reply was cut off at the length limit. Be briefer."
-    sent = json.dumps(list(request.messages), ensure_ascii=False)
-    usage = body.get("usage") or {}
-    tokens_in = _tokens_read(usage)
+    if choice.get("finish_reason") in ("content_filter", "refusal"):
+        refusal = refusal or "a content filter stopped the reply"
+    original = message
+    if fault:  # Nothing of a broken reply goes back, except that the server expects this field.
+        original = {"reasoning_content": ""} if message.get("reasoning_content") is not None else {}
+    tokens_in, cached, tokens_out = _tokens(body.get("usage") or {})
+    words = words_in(request.messages)
     return Reply(
         text.strip(),
         tuple(calls),
         reasoning.strip(),
         fault,
-        truncated=_is_truncated(request, tokens_in),
-        tokens_in=tokens_in or len(sent) // 4,
-        tokens_out=int(usage.get("completion_tokens") or len(json.dumps(message)) // 4),
+        truncated=words > 500 and 0 < tokens_in < FEWEST_TOKENS_A_WORD * words,
+        tokens_in=tokens_in or len(json.dumps(list(request.messages), ensure_ascii=False)) // 4,
+        tokens_out=tokens_out or len(json.dumps(message)) // 4,
+        tokens_cached=cached,
+        counted_by=str(body.get("provider") or "the server") if tokens_in else "",
+        refusal=refusal,
+        original=original,
     )
 
 
-def _tokens_read(usage: dict[str, Any]) -> int:
-    """Some servers leave the cached part out of `prompt_tokens`."""
-    counted = int(usage.get("prompt_tokens") or 0)
+def words_in(messages: Sequence[Message]) -> int:
+    return sum(len(re.findall(r"[^\W\d_]+", message["content"])) for message in messages)
+
+
+def _tokens(usage: dict[str, Any]) -> tuple[int, int, int]:
+    """The tokens read, the cached ones among them, and the tokens written."""
+    read = int(usage.get("prompt_tokens") or 0)
     cached = int((usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0)
-    return counted + cached if cached > counted else counted
-
-
-def _is_truncated(request: ChatRequest, tokens_in: int) -> bool:
-    """A word is at least one token for any tokenizer, so far fewer tokens than words means that text was dropped."""
-    words = sum(len(re.findall(r"[^\W\d_]+", message["content"])) for message in request.messages)
-    return words > 500 and 0 < tokens_in < 0.8 * words
+    if cached > read:  # Some servers leave the cached part out of `prompt_tokens`.
+        read += cached
+    # Gemini and others count thinking only in the total.
+    return read, cached, max(int(usage.get("completion_tokens") or 0), int(usage.get("total_tokens") or 0) - read)
 
 
 def _text(content: Any) -> str:
@@ -68,7 +94,7 @@ def _text(content: Any) -> str:
 
 
 def _split_reasoning(content: str) -> tuple[str, str]:
-    """A template may open the thought itself, which leaves a lone closing tag."""
+    """The reasoning and the rest. If the chat template opened the reasoning, only its closing tag is here."""
     opened = _OPEN.match(content)
     start = opened.end() if opened else 0
     if closed := _CLOSE.search(content):

@@ -18,11 +18,14 @@ BASH = Tool(
     {"type": "object", "properties": {"command": {"type": "string"}}, "required": ["command"]},
 )
 _REPEATS_RUN = 2
-_REPEATS_BORNE = 4
+"""How often in a row the same command is run."""
+_REPEATS_UNTIL_STUCK = 4
 
 
 @dataclass
 class Shell:
+    """Runs the model's commands in a sandbox, and notices when it only repeats itself."""
+
     session: Session
     seconds: float = 600
     """For one command."""
@@ -33,7 +36,7 @@ class Shell:
 
     @property
     def stuck(self) -> bool:
-        return self._repeats >= _REPEATS_BORNE
+        return self._repeats >= _REPEATS_UNTIL_STUCK
 
     async def run(self, arguments: dict[str, Any], activity: Activity) -> str:
         command = arguments.get("command")
@@ -57,7 +60,7 @@ def answer_tool(answer: type[BaseModel]) -> Tool:
 
 
 def _simplified(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    """Without references, which several servers cannot follow, and without titles, which only cost tokens."""
+    """The schema without references, which several servers cannot follow, or titles, which only cost tokens."""
     if "$ref" in schema:
         schema = {**definitions[schema["$ref"].rpartition("/")[2]], **schema}
     simple = {key: value for key, value in schema.items() if key not in ("$ref", "$defs", "title", "default")}

@@ -40,7 +40,7 @@ def _url(value: str | None) -> str | None:
         raise InputError("A model's base_url may not hold credentials. Put the key in the environment.")
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
         raise ValueError("it must be a URL such as http://localhost:8000/v1")
-    return url.rstrip("/").removesuffix("/chat/completions")
+    return url.rstrip("/").removesuffix("/chat/completions").removesuffix("/responses")
 
 
 def _variable(value: str) -> str:
@@ -53,7 +53,7 @@ def from_json(value: Any) -> Any:
     """Flags and environment variables give every value as text."""
     if isinstance(value, dict):
         return {key: from_json(item) for key, item in value.items()}
-    with suppress(TypeError, ValueError):
+    with suppress(TypeError, ValueError, RecursionError):
         return json.loads(value)
     return value
 
@@ -65,22 +65,27 @@ class Endpoint(Section):
     base_url: Annotated[str | None, AfterValidator(_url)] = None
     api_key_env: Annotated[str, AfterValidator(_variable)] = "OPENAI_API_KEY"
     tool_calls: Literal["auto", "native", "text"] = "auto"
+    api: Literal["auto", "chat", "responses"] = "auto"
     context_tokens: Annotated[int, Field(ge=1024)] = 100_000
     request_minutes: PositiveFloat = 10
     input_price: NonNegativeFloat = 0
     """Dollars a million tokens, like `output_price`."""
     output_price: NonNegativeFloat = 0
+    cached_input_price: NonNegativeFloat | None = None
+    """For input that the server read from its cache. If unset, `input_price` applies."""
     extra_body: Annotated[dict[str, Any], BeforeValidator(from_json)] = Field(default_factory=dict)
 
     def overridden(self, by: "Endpoint") -> "Endpoint":
-        """These settings, but for those that `by` gives."""
+        """These settings, with each one that `by` sets taken from there."""
         values = {key: getattr(by if key in by.model_fields_set else self, key) for key in Endpoint.model_fields}
         if values["base_url"] != self.base_url and "api_key_env" not in by.model_fields_set:
             values["api_key_env"] = ""  # One server's key is never sent to another.
         return Endpoint.model_construct(**values)
 
-    def cost(self, tokens_in: int, tokens_out: int) -> float:
-        return (tokens_in * self.input_price + tokens_out * self.output_price) / 1e6
+    def cost(self, tokens_in: int, tokens_out: int, cached: int = 0) -> float:
+        """In dollars. `cached` is a part of `tokens_in`."""
+        cached_price = self.input_price if self.cached_input_price is None else self.cached_input_price
+        return ((tokens_in - cached) * self.input_price + cached * cached_price + tokens_out * self.output_price) / 1e6
 
 
 class ModelSettings(Endpoint):

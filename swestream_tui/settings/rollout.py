@@ -8,12 +8,17 @@ from swestream_tui.settings.model import Endpoint, from_json
 from swestream_tui.settings.section import Section, listed
 
 
+def _unset(value: object) -> object:
+    """TOML has no null, so the word `none` stands for it."""
+    return None if isinstance(value, str) and value.strip().lower() in ("", "none") else value
+
+
 class RolloutSettings(Section):
     model: Endpoint = Endpoint()
     attempts: PositiveInt = 3
     max_turns: PositiveInt = 150
-    temperature: Annotated[float, Field(ge=0, le=2)] = 1.0
-    top_p: Annotated[float, Field(gt=0, le=1)] = 0.95
+    temperature: Annotated[Annotated[float, Field(ge=0, le=2)] | None, BeforeValidator(_unset)] = 1.0
+    top_p: Annotated[Annotated[float, Field(gt=0, le=1)] | None, BeforeValidator(_unset)] = 0.95
     command_minutes: PositiveFloat = 10
     timeout_minutes: PositiveFloat = 60
 

@@ -270,3 +270,148 @@ async def test_each_model_is_probed_and_a_key_goes_only_to_its_own_server(monkey
 def test_openai_is_not_imported_until_a_model_is_called():
     code = "import sys, swestream_tui.stages, swestream_tui.llm.probe; print('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
+
+
+async def once_more(word):
+    """A check that costs a conversation one more turn for each answer but `yes`."""
+    return "" if word.word == "yes" else "Not that word."
+
+
+async def solve(talk, **job):
+    """A conversation on a solver's terms: it has no typed answer, and is never trimmed."""
+    model = await talk.gateway.model(talk.settings)
+    job = Assignment(lambda _: Opening("Work.", "Go."), None, turns=9, seconds=120, trim=False, **job)
+    return await converse(model, job, talk.activity)
+
+
+@pytest.mark.parametrize(
+    ("refused", "message", "kept"),
+    [
+        ({"top_p"}, "`temperature` and `top_p` cannot both be specified for this model.", {"temperature"}),
+        ({"top_p", "temperature"}, "Unsupported parameter: '{}' is not supported with this model.", set()),
+    ],
+)
+async def test_p1_a_sampling_parameter_that_is_refused_is_dropped(talking, db, refused, message, kept):
+    def script(request):
+        return next((error(400, message.format(name)) for name in sorted(refused & request.keys())), GOOD)
+
+    async with talking(script) as talk:
+        assert (await talk(sampling={"temperature": 1.0, "top_p": 0.95, "seed": None})).answer
+    assert talk.server.requests[-1].keys() - {"model", "messages", "tools"} == kept
+    assert "refuses top_p" in " ".join(event.message for event in await runs.events(db))
+
+
+def _call(**more):
+    return {"id": "x", "type": "function", "function": {"name": "answer", "arguments": '{"word":"no"}'}, **more}
+
+
+ORIGINALS = {
+    "gemini": {"tool_calls": [_call(extra_content={"google": {"thought_signature": "c2ln"}})]},
+    "openrouter": {"tool_calls": [_call()], "reasoning_details": [{"type": "reasoning.encrypted", "data": "ZQ=="}]},
+    "deepseek": {"tool_calls": [_call()], "reasoning_content": ""},
+    "vllm": {"tool_calls": [_call()], "reasoning": "Hmm."},
+    "kimi": {"tool_calls": [_call(id="functions.answer:0")], "reasoning_content": "Hmm."},
+}
+
+
+@pytest.mark.parametrize("server", ORIGINALS)
+async def test_p2_a_reply_goes_back_as_it_came_even_after_a_restart(talking, server):
+    original = {"role": "assistant", "content": None, **ORIGINALS[server]}
+    async with talking([original, error(503, "down"), GOOD]) as talk:
+        with pytest.raises(Trouble):
+            await talk(check=once_more)
+        await talk.gateway.aclose()
+        result = await talk(check=once_more)
+    for request in talk.server.requests[1:]:
+        assert request["messages"][2] == original
+        assert request["messages"][3]["tool_call_id"] == original["tool_calls"][0]["id"]
+    assert result.messages[2].keys() <= {"role", "content", "reasoning_content", "tool_calls"}
+    assert result.messages[2]["tool_calls"][0].keys() == {"id", "type", "function"}
+
+
+async def test_p2_every_turn_has_reasoning_content_once_the_server_has_sent_it(talking):
+    script = [calls("answer", "{broken", reasoning_content="Hmm."), answer(word="no"), GOOD]
+    async with talking(script) as talk:
+        await talk(check=once_more)
+    assert [each["reasoning_content"] for each in talk.server.requests[-1]["messages"][2::2]] == ["", ""]
+
+
+@pytest.mark.parametrize(("api", "refusals"), [("auto", 1), ("responses", 0)])
+async def test_p3_a_model_that_takes_tools_only_through_the_responses_api(talking, api, refusals):
+    thought = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "ZQ=="}
+
+    def call(word):
+        return {"type": "function_call", "call_id": word, "name": "answer", "arguments": json.dumps({"word": word})}
+
+    def script(request):
+        if "messages" in request:
+            return error(400, "Function tools are not supported in /v1/chat/completions. Please use /v1/responses.")
+        output = [thought, call("no" if len(request["input"]) == 2 else "yes")]
+        usage = {"input_tokens": 100 * len(request["input"]), "output_tokens": 7}
+        return Raw(200, {"status": "completed", "error": None, "output": output, "usage": usage})
+
+    async with talking(script, api=api, extra_body={"reasoning_effort": "low"}) as talk:
+        result = await talk(check=once_more)
+    last = talk.server.requests[-1]
+    assert (result.answer.word, result.tokens_in, result.tokens_out) == ("yes", 700, 14)
+    assert talk.server.paths == [*["/v1/chat/completions"] * refusals, "/v1/responses", "/v1/responses"]
+    assert last["input"][2:4] == [thought, call("no")]
+    assert (last["input"][4]["type"], last["input"][4]["call_id"]) == ("function_call_output", "no")
+    assert (last["store"], last["reasoning"], last["tools"][0]["name"]) == (False, {"effort": "low"}, "answer")
+
+
+async def test_p4_a_prompt_whose_count_stops_growing_is_not_answered(talking):
+    unread = []
+
+    def ollama(request):
+        """It keeps the system message, and as many of the newest as fit."""
+        system, *rest = request["messages"]
+        while len(json.dumps([system, *rest])) // 4 > 400:
+            del rest[0]
+        if "Say yes." not in json.dumps(rest):
+            unread.append(request)
+        usage = {"prompt_tokens": len(json.dumps([system, *rest])) // 4, "completion_tokens": 9}
+        return {**answer(word="yes" if unread else "no"), "usage": usage}
+
+    async def wordy(word):
+        return "" if word.word == "yes" else "try it once more " * 20
+
+    async with talking(ollama) as talk:
+        result = await talk("Say yes. " * 60, check=wordy, objections=9, trim=False)
+    assert (result.ending, result.answer, len(unread)) == (Ending.OVERFLOW, None, 1)
+
+
+NOT_ANSWERS = {
+    "an error in a 200": (Raw(200, {"error": {"code": 502, "message": "provider down"}}), "provider down"),
+    "an error in a choice": (says("Done", finish_reason="error"), "middle of its reply"),
+    "a refusal": (says(None, refusal="I cannot help."), "I cannot help"),
+    "a content filter": (says("Done", finish_reason="content_filter"), "content filter"),
+    "moderation": (error(403, "This model requires moderation, and your input was flagged"), "flagged"),
+    "throttling": (error(429, "Too many tokens, please wait", {"Retry-After": "3600"}), "Too many tokens"),
+    "a low rate limit": (error(429, "Request too large on tokens per min"), "too large"),
+}
+
+
+@pytest.mark.parametrize("kind", NOT_ANSWERS)
+async def test_p5_what_is_no_answer_is_never_a_solvers_ending(talking, kind):
+    reply, cause = NOT_ANSWERS[kind]
+    async with talking([reply, reply, calls("bash", "{}"), reply]) as talk:
+        for _ in range(3):
+            with pytest.raises(Trouble, match=cause):
+                await solve(talk)
+    assert all("tools" in request for request in talk.server.requests)
+
+
+async def test_p5_a_refusal_is_charged_for_and_not_replayed(talking, db):
+    async with talking([says(None, refusal="I cannot help."), GOOD]) as talk:
+        assert (await talk()).problem == "was refused: I cannot help."
+        assert (await talk()).answer
+    assert (await spending.totals(db))["review"].calls == 2
+
+
+async def test_p6_thinking_is_counted_and_cached_input_is_priced_apart(talking, db):
+    usage = {"prompt_tokens": 1000, "completion_tokens": 100, "total_tokens": 1500}
+    usage["prompt_tokens_details"] = {"cached_tokens": 800}
+    async with talking([{**GOOD, "usage": usage}], input_price=10, cached_input_price=1, output_price=20) as talk:
+        await talk()
+    assert await spending.totals(db) == {"review": spending.Spending(1, 1000, 500, 0.0128)}

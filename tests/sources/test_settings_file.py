@@ -50,3 +50,24 @@ def test_a_mistake_is_named(load, old, new, cause):
 def test_another_encoding_is_named(load):
     with pytest.raises(InputError, match="Save it as UTF-8"):
         load(CLEAN, "utf-16")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a = " + "[" * 5000 + "]" * 5000, "nested too deeply"),
+        ("[model.extra_body" + ".a" * 2000 + "]", "nested too deeply"),
+        ("[model.name" + ".a" * 2000 + "]", "model.name.*valid string"),
+        ("a = " + "9" * 5000, "too long a number"),
+        ("#" * 2**23, "larger than 4 MiB"),
+    ],
+    ids=range(5),
+)
+def test_u10_a_monstrous_file_is_one_message(load, text, cause):
+    with pytest.raises(InputError, match=cause):
+        load(text)
+
+
+def test_p1_sampling_can_be_unset(load):
+    rollout = load('[rollout]\ntop_p = "none"\n').rollout
+    assert (rollout.temperature, rollout.top_p) == (1.0, None)

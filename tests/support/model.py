@@ -81,6 +81,7 @@ class ModelServer:
         self.script = script if callable(script) else list(script)
         self.requests = []
         self.keys = []
+        self.paths = []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.owner = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
@@ -118,6 +119,7 @@ def _completion(request, reply):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.owner.keys.append(self.headers["Authorization"])
+        self.server.owner.paths.append(self.path)
         raw = self.server.owner.respond(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         data = (raw.body if isinstance(raw.body, str) else json.dumps(raw.body)).encode()
         self.send_response(raw.status)
