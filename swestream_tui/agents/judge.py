@@ -1,7 +1,6 @@
 """The judge: whether a repository and a change make a task, and whether the split by path is right."""
 
 import asyncio
-from collections.abc import Container
 from dataclasses import replace
 from typing import Literal
 
@@ -97,14 +96,10 @@ def _moved(change: Change, answer: Judgement) -> Change:
             return replace(file, role=Role.SOURCE if language_of(file.path) else Role.OTHER, holds_tests=False)
         return replace(file, role=Role.TEST, holds_tests=False) if file.path in answer.move_to_tests else file
 
-    def parts(patch: str, paths: Container[str], moved: bool) -> str:
-        return "".join(section.text for section in files_of(patch) if (section.path in paths) == moved)
-
-    fix, tests, to_fix, to_tests = change.fix, change.test_patch, answer.move_to_fix, answer.move_to_tests
-    return replace(
-        change,
-        files=tuple(map(placed, change.files)),
-        # Where a file is in both patches, its tests apply first.
-        fix=parts(tests, to_fix, moved=True) + parts(fix, to_tests, moved=False),
-        test_patch=parts(tests, to_fix, moved=False) + parts(fix, to_tests, moved=True),
-    )
+    # Where a file is in both patches its tests apply first, and the sort keeps that order.
+    sections = [(section, section.path not in answer.move_to_fix) for section in files_of(change.test_patch)]
+    sections += [(section, section.path in answer.move_to_tests) for section in files_of(change.fix)]
+    sections.sort(key=lambda each: each[0].path)
+    fix = "".join(section.text for section, is_test in sections if not is_test)
+    tests = "".join(section.text for section, is_test in sections if is_test)
+    return replace(change, files=tuple(map(placed, change.files)), fix=fix, test_patch=tests)

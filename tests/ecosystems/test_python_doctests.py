@@ -98,6 +98,7 @@ PROJECTS = [
     ({WORKFLOW: "run: python -m doctest README.md\n", "README.md": ""}, False),
     ({WORKFLOW: "run: pytest --cov shelf --doctest-modules tests\n", "tests/test_a.py": ""}, False),
     ({WORKFLOW: "run: python -m pytest --doctest-modules shelf/\n"}, True),
+    ({".travis.yml": "script:\n  - nosetests\n      --with-doctest shelf/\n"}, True),
     ({"Makefile": "test:\n\tpython -m doctest shelf/*.py\n"}, True),
     ({"tox.ini": "[testenv]\ncommands = pytest --doctest-modules {posargs}\n"}, True),
     ({"pyproject.toml": '[tool.pytest.ini_options]\naddopts = ["--doctest-modules"]\ntestpaths = ["shelf"]\n'}, True),

@@ -15,7 +15,8 @@ from swestream_tui.ecosystems.python.files import Folder
 from swestream_tui.ecosystems.regions import RegionFinder
 from swestream_tui.ecosystems.roles import role_of
 
-_FLAG = "--doctest-modules"
+_FLAGS = {"--doctest-modules", "--with-doctest"}
+"""Those of pytest and of nose."""
 _CI_FILE = re.compile(
     r"\.(github/workflows|circleci)/.*\.ya?ml|\.?(travis|gitlab-ci|azure-pipelines|appveyor)\.ya?ml"
     r"|tox\.(ini|toml)|noxfile\.py|Makefile|[jJ]ustfile|pyproject\.toml"
@@ -25,7 +26,7 @@ _MOST_NEIGHBOURS = 4
 
 def tested_files(snapshot: Snapshot) -> Callable[[str], bool]:
     """Tells for a module's path whether pytest's settings or a command of the project's CI run its doctests."""
-    naming = snapshot.search(f"{_FLAG}|-m[\"', ]+doctest")
+    naming = snapshot.search("|".join([*sorted(_FLAGS), "-m[\"', ]+doctest"]))
     roots = {posixpath.dirname(path) for path in naming if posixpath.basename(path) in pytest_settings.FILES}
     runs = [run for root in (roots | {""} if naming else ()) for run in _runs(Folder(snapshot, root))]
 
@@ -45,7 +46,7 @@ def _runs(folder: Folder) -> Iterator[tuple[list[str], list[str]]]:
     for command in commands:
         if "doctest" in command:
             words, otherwise = command, []
-        elif _FLAG in (words := command + defaults):
+        elif _FLAGS.intersection(words := command + defaults):
             otherwise = settings.words("testpaths") or ["."]
         else:
             continue
@@ -59,12 +60,13 @@ def _runs(folder: Folder) -> Iterator[tuple[list[str], list[str]]]:
 
 
 def _commands(folder: Folder, name: str) -> Iterator[list[str]]:
-    """The words of each pytest or doctest command in a file, from the program's name on."""
-    for line in folder.text(name).replace("\\\n", " ").splitlines():
+    """The words of each pytest, nose or doctest command in a file, from the program's name on."""
+    # A command goes on after a backslash, or in YAML on a line that starts with an option.
+    for line in re.sub(r"\\\n|\n[ \t]+(?=--\w)", " ", folder.text(name)).splitlines():
         words = re.findall(r"""[^\s"',()\[\]{}]+""", line.partition("#")[0].replace("posargs:", ""))
         for at, word in enumerate(words):
-            is_pytest = word in ("pytest", "py.test") and "install" not in words
-            if is_pytest or (word == "doctest" and words[at - 1] == "-m"):
+            is_runner = word in ("pytest", "py.test", "nosetests") and "install" not in words
+            if is_runner or (word == "doctest" and words[at - 1] == "-m"):
                 yield words[at:]
                 break
 
