@@ -43,10 +43,8 @@ def test_every_format_but_perhaps_the_newest_is_recorded():
 
 
 def test_every_field_that_the_release_gave_is_there_with_its_value(recorded, swestream, tmp_path):
-    assert [row["decision"]["note"] for row in recorded["show"].values() if row["decision"]] == [
-        "nothing to learn",
-        "clear enough",
-    ][::-1]
+    assert recorded["show"][THIN]["decision"]["note"] == "clear enough"
+    assert "nothing to learn" in [row["reason"] for row in recorded["list"]]
     assert len(recorded["trajectories"]) == 2 and len(recorded["sft"]) == 1 and len(recorded["swebench"]) == 2
     assert shaped_like(recorded, outputs_of(swestream, tmp_path)) == recorded
 
