@@ -1,47 +1,22 @@
 """A source file's declarations, names and strings, read the same way in every language."""
 
-import posixpath
+import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cache, lru_cache
-from importlib import import_module
+from functools import lru_cache
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-from swestream_tui.analysis.declarations import Declaration, declared, text_of
+from swestream_tui import ecosystems
+from swestream_tui.analysis.captures import Captures, Mark, Part
+from swestream_tui.analysis.declarations import Declaration, declared
+from swestream_tui.analysis.literals import Literal, content, joined_texts
+from swestream_tui.ecosystems.grammar import Traits
+from swestream_tui.ecosystems.parsing import SyntaxTree, text_of
 
-LONGEST = 2**20
-"""A longer file is taken for data."""
-_MOST_PARTS = 12
-_GRAMMARS = {
-    **dict.fromkeys((".py", ".pyi", ".pyx"), "python"),
-    **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), "javascript"),
-    **dict.fromkeys((".ts", ".mts", ".cts"), "typescript"),
-    **dict.fromkeys((".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".ipp", ".inl", ".tpp"), "cpp"),
-    ".tsx": "tsx",
-    ".go": "go",
-    ".java": "java",
-}
-_STRINGS = {"string", "template_string", "string_literal", "interpreted_string_literal", "raw_string_literal", "regex"}
-_STRINGS |= {"concatenated_string", "system_lib_string"}
-_QUOTES = {"string_start", "string_end", "raw_string_delimiter", "regex_flags"}
-_IMPORTS = {"import_statement", "import_from_statement", "future_import_statement", "import_declaration"}
-_IMPORTS |= {"preproc_include", "package_clause", "package_declaration", "using_declaration"}
-_FUNCTIONS = {"function_definition", "function_declaration", "function_expression", "arrow_function", "lambda"}
-_FUNCTIONS |= {"method_definition", "method_declaration", "constructor_declaration", "func_literal"}
-_FUNCTIONS |= {"generator_function_declaration", "lambda_expression"}
-_ROLES = ("name", "attribute", "property", "field", "key", "declarator", "left", "right", "type", "value")
-_MEMBERS = {
-    ("attribute", "attribute"),
-    ("member_expression", "property"),
-    ("selector_expression", "field"),
-    ("qualified_type", "name"),
-    ("method_invocation", "name"),
-    ("field_access", "field"),
-    ("field_expression", "field"),
-    ("qualified_identifier", "name"),
-    ("pair_pattern", "key"),
-}
+__all__ = ["Literal", "Name", "Outline", "Use", "outline_of"]
 
 
 class Use(Enum):
@@ -54,22 +29,16 @@ class Use(Enum):
     """A keyword argument, or a key of an object."""
 
 
+_USES = {Mark.MEMBER_NAME: Use.MEMBER, Mark.KEY_NAME: Use.KEY, Mark.PLAIN_NAME: Use.PLAIN, Mark.BOUND_NAME: Use.BOUND}
+
+
 @dataclass(frozen=True)
 class Name:
     text: str
     use: Use
     line: int
     arguments: int = 0
-
-
-@dataclass(frozen=True)
-class Literal:
-    text: str
-    """As it is written, without the quotes."""
-    lines: range
-    imported: bool = False
-    whole: str = ""
-    """If `+` joins it to other things, the text that they make, with a placeholder for each part that varies."""
+    """How many arguments it is called with by position."""
 
 
 @dataclass
@@ -77,128 +46,98 @@ class Outline:
     """Lines count from 1."""
 
     grammar: str = ""
+    """The grammar's name, or nothing if the file was not parsed."""
+    traits: Traits = field(default_factory=Traits)
     declarations: list[Declaration] = field(default_factory=list)
     names: list[Name] = field(default_factory=list)
     literals: list[Literal] = field(default_factory=list)
     code: set[int] = field(default_factory=set)
     """The lines that hold more than comments, documentation and imports."""
 
+    @property
+    def private_names(self) -> set[str]:
+        """The names that the file declares and its language hides, and all others that start with an underscore."""
+        underscored = {name.text for name in self.names if re.match(r"_[A-Za-z]", name.text)}
+        return underscored | {each.name for each in self.declarations if not each.public}
+
 
 @lru_cache(maxsize=32)
 def outline_of(path: str, text: str) -> Outline:
-    """Empty for a file in no supported language."""
-    grammar = _GRAMMARS.get(posixpath.splitext(path)[1], "")
-    if not grammar or len(text) > LONGEST:
+    """The outline is empty for a file that is in no supported language, or could not be parsed."""
+    grammar = ecosystems.grammar_of(path)
+    if not grammar or not (tree := SyntaxTree(grammar, text, *grammar.outline)).is_parsed:
         return Outline()
-    outline = Outline(grammar)
-    root = Parser(_language(grammar)).parse(text.encode()).root_node
-    # Each entry: a node, the names of the declarations around it, whether it is in a function, and in an import.
-    pending: list[tuple[Node, tuple[str, ...], bool, bool]] = [(root, (), False, False)]
-    while pending:
-        node, owners, local, imported = pending.pop()
-        kind = node.type
-        if "comment" in kind or (kind in _STRINGS and _is_documentation(node)):
-            continue
-        lines = range(node.start_point[0] + 1, node.end_point[0] + 2)
-        children = node.named_children
-        if found := declared(node, path, grammar, owners, local):
-            outline.declarations += found
-            owners = owners if kind in _FUNCTIONS or not found[0].is_type else (*owners, found[0].name)
-        elif kind == "namespace_definition":
-            owners = (*owners, text_of(node.child_by_field_name("name")))
-        if kind in _STRINGS:
-            outline.literals.append(Literal(_content(node), lines, imported or _is_required(node), _whole(node)))
-            children = [child for child in children if child.type in ("interpolation", "template_substitution")]
-        elif not children and "identifier" in kind:
-            outline.names.append(Name(text_of(node), Use.MEMBER if imported else _use(node), lines[0], _arity(node)))
-        if not imported and kind not in _IMPORTS and node is not root:
-            outline.code.update(lines if kind in _STRINGS or not children else _first_line(node, lines))
-        inner = (owners, local or kind in _FUNCTIONS, imported or kind in _IMPORTS)
-        pending += ((child, *inner) for child in reversed(children))
+    outline = Outline(grammar.name, grammar.traits)
+    _Outliner(outline, Captures(tree), PurePosixPath(path).stem == grammar.traits.index_stem).read(tree.root)
     return outline
 
 
-@cache
-def _language(grammar: str) -> Language:
-    if grammar in ("typescript", "tsx"):
-        return Language(getattr(import_module("tree_sitter_typescript"), f"language_{grammar}")())
-    return Language(import_module(f"tree_sitter_{grammar}").language())
+class _Scope(NamedTuple):
+    """What surrounds a node."""
+
+    owners: tuple[str, ...] = ()
+    in_function: bool = False
+    in_import: bool = False
 
 
-def _first_line(node: Node, lines: range) -> range:
-    """A keyword, such as `else` or `return`, is no node of its own."""
-    first = node.child(0)
-    return lines[:1] if first and not first.is_named else range(0)
+class _Outliner:
+    """Walks a syntax tree in the file's order, and fills in an outline."""
 
+    def __init__(self, outline: Outline, captures: Captures, is_index: bool) -> None:
+        self._outline, self._captures, self._is_index = outline, captures, is_index
+        self._joined = joined_texts(captures)
+        self._arguments = {each.start_byte: self._count_positional(each) for each in captures[Mark.ARGUMENTS]}
 
-def _is_documentation(string: Node) -> bool:
-    return bool(string.parent and string.parent.type in ("expression_statement", "block", "module"))
+    def read(self, root: Node) -> None:
+        pending = [(child, _Scope()) for child in reversed(root.named_children)]
+        while pending:
+            node, scope = pending.pop()
+            if node not in self._captures[Mark.COMMENT]:
+                scope = self._enter(node, scope)
+                pending += ((child, scope) for child in reversed(self._record(node, scope)))
 
+    def _enter(self, node: Node, scope: _Scope) -> _Scope:
+        """Records what a node declares, and gives the scope inside it."""
+        captures, owners = self._captures, scope.owners
+        if self._declares(node, scope):
+            found = list(declared(node, captures, self._outline.traits, owners))
+            self._outline.declarations += found
+            if found[0].is_type:
+                owners = (*owners, found[0].name)
+        elif node in captures[Mark.NAMESPACE]:
+            owners = (*owners, "".join(map(text_of, captures.parts(node, Part.OWNER))))
+        in_function = scope.in_function or node in captures[Mark.FUNCTION]
+        return _Scope(owners, in_function, scope.in_import or node in captures[Mark.IMPORT])
 
-def _is_required(string: Node) -> bool:
-    call = string.parent and string.parent.parent
-    return bool(call and text_of(call.child_by_field_name("function")) in ("require", "import"))
+    def _declares(self, node: Node, scope: _Scope) -> bool:
+        """Whether a node declares something that a test could reach."""
+        if not self._captures.parts(node, Part.NAME):
+            return False
+        if node in self._captures[Mark.REEXPORT] and not self._is_index:
+            return False
+        return not scope.in_function or node in self._captures[Mark.MEMBER]
 
+    def _record(self, node: Node, scope: _Scope) -> list[Node]:
+        """Records a node's string or name and its lines of code, and gives the children that are left to read."""
+        captures, children = self._captures, node.named_children
+        lines = range(node.start_point[0] + 1, node.end_point[0] + 2)
+        if node in captures[Mark.STRING]:
+            imported = scope.in_import or node in captures[Mark.IMPORTED_STRING]
+            self._outline.literals.append(Literal(content(node, captures), lines, imported, self._joined.get(node, "")))
+            children = [child for child in children if child in captures[Mark.INTERPOLATION]]
+        elif node in captures[Mark.NAME]:
+            use = Use.MEMBER if scope.in_import else self._use(node)
+            self._outline.names.append(Name(text_of(node), use, lines[0], self._arguments.get(node.end_byte, 0)))
+        elif children:
+            # The children mark their own lines. That leaves a leading keyword, such as `else` or `return`.
+            lines = range(0) if node.children[0].is_named else lines[:1]
+        if not scope.in_import:
+            self._outline.code.update(lines)
+        return children
 
-def _content(string: Node) -> str:
-    if string.type == "system_lib_string":
-        return text_of(string)[1:-1]
-    parts = (child for child in string.named_children if child.type not in _QUOTES and "comment" not in child.type)
-    return "".join(_content(part) if part.type in _STRINGS else text_of(part) for part in parts)
+    def _use(self, name: Node) -> Use:
+        return next((use for mark, use in _USES.items() if name in self._captures[mark]), Use.PLAIN)
 
-
-def _whole(string: Node) -> str:
-    top = string
-    for _ in range(_MOST_PARTS):
-        if not ((parent := top.parent) and _is_sum(parent)):
-            break
-        top = parent
-    parts: list[Node] = []
-    while _is_sum(top) and len(parts) < _MOST_PARTS:
-        parts.insert(0, top.children[-1])
-        top = top.children[0]
-    if not parts or _is_sum(top) or string not in (top, *parts):
-        return ""
-    return "".join(_content(part) if part.type in _STRINGS else _placeholder(part) for part in (top, *parts))
-
-
-def _is_sum(node: Node) -> bool:
-    return node.type.startswith("binary_") and text_of(node.child_by_field_name("operator")) == "+"
-
-
-def _placeholder(part: Node) -> str:
-    """More than a name would be a piece of the solution."""
-    return f"{{{text_of(part)}}}" if "identifier" in part.type else "{...}"
-
-
-def _use(name: Node) -> Use:
-    parent = name.parent
-    assert parent
-    role = next((role for role in _ROLES if parent.child_by_field_name(role) == name), "")
-    if (parent.type, role) in _MEMBERS or name.type == "shorthand_property_identifier_pattern":
-        return Use.MEMBER
-    if (parent.type, role) in (("keyword_argument", "name"), ("pair", "key")):
-        return Use.KEY
-    if name.type == "shorthand_property_identifier" or parent.type == "field_designator":
-        return Use.KEY
-    if parent.type == "literal_element" and parent.next_sibling and parent.next_sibling.type == ":":
-        return Use.KEY
-    if role in ("name", "declarator") and not parent.type.startswith("template_"):
-        return Use.BOUND
-    if role == "left" and "assignment" in parent.type:
-        return Use.BOUND
-    grandparent = parent.parent.type if parent.parent else ""
-    bound = "parameter" in parent.type or "pattern" in parent.type or parent.type.startswith("for_")
-    starts = grandparent in ("short_var_declaration", "range_clause") and not parent.prev_named_sibling
-    return Use.BOUND if (bound or starts) and role not in ("type", "value", "right") else Use.PLAIN
-
-
-def _arity(name: Node) -> int:
-    """How many arguments it is called with by position."""
-    call = name.parent
-    if call and not name.next_sibling:
-        call = call.parent
-    arguments = call and call.child_by_field_name("arguments")
-    if not arguments or arguments.start_byte != name.end_byte:
-        return 0
-    return sum(child.type not in ("keyword_argument", "comment") for child in arguments.named_children)
+    def _count_positional(self, arguments: Node) -> int:
+        keywords, comments = self._captures[Mark.KEYWORD_ARGUMENT], self._captures[Mark.COMMENT]
+        return sum(each not in keywords and each not in comments for each in arguments.named_children)

@@ -254,3 +254,10 @@ def test_broken_code_still_has_an_outline(text):
     for suffix in ("py", "js", "ts", "tsx", "go", "java", "cpp"):
         rows = text.split("\n")
         assert all(name.text in rows[name.line - 1] for name in outline_of(f"__init__.{suffix}", text).names)
+
+
+def test_an_error_that_a_test_catches_and_names_is_a_need(history):
+    test = "try:\n    check()\nexcept KeyError as error:\n    assert error\n"
+    files = {"rows.py": "def check():\n    raise KeyError\n", "test_rows.py": test}
+    studied = Studied(history, {"rows.py": "def check():\n    pass\n"}, files)
+    assert [need.text for need in studied.needs] == ["KeyError"]

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from swestream_tui.ecosystems import curly
 from swestream_tui.ecosystems.java import ECOSYSTEM, syntax
 from swestream_tui.ecosystems.protocol import Unsupported
 from tests.ecosystems.rig import Change
@@ -146,11 +145,23 @@ def test_changed_methods_are_found_in_nested_classes_and_by_their_annotations():
 
 
 WORDS = st.lists(st.sampled_from(["a", "1.5f", '"// x"', "'\\''", "{", "}", "(", ")", "++", "+", ";", "class", "="]))
+GAPS = st.sampled_from(["\n", "\r\n\t", " /* a\n b */ ", " // c\n"])
+OPERANDS = [["a"], ["1.5f"], ['"// x"'], ["'\\''"], ["(", "a", "++", ")"], ["A", ".", "class"]]
 
 
 @settings(derandomize=True, max_examples=60)
-@given(WORDS, st.sampled_from(["\n", "\r\n\t", " /* a\n b */ ", " // c\n"]))
-def test_layout_and_comments_are_not_code(words, gap):
-    assert curly.tokens(gap.join(words)) == words
+@given(WORDS, GAPS)
+def test_a_change_to_broken_code_is_seen(words, gap):
+    old = gap.join([*words, '"// x"'])
+    assert not ECOSYSTEM.same_code(SUMS, old, gap.join([*words, '"// y"']))
+    assert not ECOSYSTEM.same_code(SUMS, old, gap.join([old, "a"]))
+
+
+@settings(derandomize=True, max_examples=60)
+@given(st.lists(st.sampled_from(OPERANDS)), GAPS)
+def test_layout_and_comments_are_not_code(operands, gap):
+    added = [word for operand in operands for word in ("+", *operand)]
+    words = ["class", "A", "{", "void", "f", "(", ")", "{", "a", "=", "a", *added, ";", "}", "}"]
+    assert syntax.tokens(gap.join(words)) == words
     assert syntax.changed_methods(" ".join(words), gap.join(words)) == []
     assert not ECOSYSTEM.same_code(SUMS, gap.join(words), gap.join([*words, "a"]))

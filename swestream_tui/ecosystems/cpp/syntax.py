@@ -1,50 +1,104 @@
-"""Finding the test cases in C++ source without compiling it."""
+"""Reading C++ source without compiling it."""
 
 import re
 from collections import defaultdict
+from itertools import dropwhile, takewhile
+from pathlib import Path
 
-from swestream_tui.ecosystems import curly
-from swestream_tui.ecosystems.grammar import Grammar
+from swestream_tui.ecosystems.grammar import Grammar, Traits
+from swestream_tui.ecosystems.parsing import SyntaxTree, without_comments
 
-GRAMMARS = (Grammar("tree_sitter_cpp:language", (".cc", ".cpp", ".h")),)
+_HERE = Path(__file__).parent
+_HIDDEN_NAMESPACES = {"detail", "details", "internal", "impl", ""}
 _BY_NAME = ("TEST", "TEST_F", "TEST_P", "TYPED_TEST", "TYPED_TEST_P")
 _BY_TITLE = {
     **dict.fromkeys(("TEST_CASE", "TEST_CASE_METHOD", "TEST_CASE_FIXTURE"), ""),
     **dict.fromkeys(("TEMPLATE_TEST_CASE", "TEST_CASE_TEMPLATE"), ""),
     "SCENARIO": "Scenario: ",
 }
-HOLDS_CASES = f"^[[:space:]]*(DOCTEST_|CATCH_)?({'|'.join([*_BY_NAME, *_BY_TITLE])})[[:space:]]*\\("
+_MACROS = "|".join([*_BY_NAME, *_BY_TITLE])
+_CASE_START = re.compile(rf"(?m)(^|[{{}};/])[ \t]*(?:DOCTEST_|CATCH_)?({_MACROS})\s*\(")
+HOLDS_CASES = f"^[[:space:]]*(DOCTEST_|CATCH_)?({_MACROS})[[:space:]]*\\("
 HOLDS_MAIN = (
     r"^[[:space:]]*((int|auto)[[:space:]]+)?main[[:space:]]*\("
     r"|define[[:space:]]+(DOCTEST_CONFIG_IMPLEMENT|CATCH_CONFIG_(MAIN|RUNNER)|BOOST_TEST_(MODULE|MAIN))"
 )
 
 
+def _is_public(name: str, owners: tuple[str, ...], header: str) -> bool:
+    return not (name.startswith("_") or name.endswith("_") or _HIDDEN_NAMESPACES.intersection(owners))
+
+
+CPP = Grammar(
+    name="cpp",
+    loader="tree_sitter_cpp:language",
+    suffixes=(".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".ipp", ".inl", ".tpp"),
+    outline=(_HERE / "outline.scm",),
+    traits=Traits(is_public=_is_public, compiled=True, tests_are_macros=True),
+)
+GRAMMARS = (CPP,)
+
+
+def same_code(path: str, old: str, new: str) -> bool:
+    return _code(old) == _code(new)
+
+
 def changed_cases(old: str, new: str) -> list[str]:
-    """The names of the cases that are new or differ."""
+    """The names of the test cases that are new or differ."""
     before, after = _cases(old), _cases(new)
     return [name for name, code in after.items() if before.get(name) != code]
 
 
+def _code(text: str) -> list[str]:
+    """The tokens without comments, and with a line break wherever the preprocessor sees one."""
+    words: list[str] = []
+    for token in _parse(text).tokens():
+        if token.kind == "macro":  # The grammar leaves a macro's value as one piece of text.
+            words += ["\n", *without_comments(_parse(token.text).tokens()), "\n"]
+        elif token.text.startswith("#"):  # `#define` may be written `# define`.
+            words += filter(None, token.text.partition("#"))
+        elif token.kind != "comment":
+            words.append(token.text)
+    return [word for word in words if word != "\\"]  # A backslash only continues a line.
+
+
 def _cases(text: str) -> dict[str, list[str]]:
-    words, found = curly.tokens(text), defaultdict[str, list[str]](list)
-    for start, word in enumerate(words[:-1]):
-        macro = re.sub(r"^(DOCTEST|CATCH)_", "", word)
-        if words[start + 1] != "(" or macro not in (*_BY_NAME, *_BY_TITLE):
-            continue
-        body = curly.closing(words, start + 1) + 1
-        if words[body : body + 1] == ["{"] and (name := _name(macro, words[start + 2 : body - 1])):
-            found[name] += words[start : curly.closing(words, body)]
+    """The tokens of each case.
+
+    `MACRO("title") {...}` is not C++, and would derail the parser. So it is read as `if (MACRO, "title") {...}`.
+    """
+    words, found = _code(_CASE_START.sub(r"\1 if (\2,", text)), defaultdict[str, list[str]](list)
+    closing = _closing_brackets(words)
+    for start, word in enumerate(words):
+        if (word in _BY_NAME or word in _BY_TITLE) and start - 1 in closing:
+            body = closing[start - 1] + 1
+            if body in closing and words[body] == "{" and (name := _name(word, words[start + 2 : body - 1])):
+                found[name] += words[start : closing[body]]
     return found
 
 
+def _closing_brackets(words: list[str]) -> dict[int, int]:
+    """For the place of each `(` and `{`, the place of the bracket that closes it, or else the end."""
+    closing: dict[int, int] = {}
+    for opener, closer in ("()", "{}"):
+        unclosed: list[int] = []
+        for place, word in enumerate(words):
+            if word == opener:
+                unclosed.append(place)
+            elif word == closer and unclosed:
+                closing[unclosed.pop()] = place
+        closing |= dict.fromkeys(unclosed, len(words))
+    return closing
+
+
 def _name(macro: str, arguments: list[str]) -> str:
+    """The name that the framework gives a case: `Suite.Name`, or the first string among the macro's arguments."""
     if macro in _BY_NAME:
         return "".join(arguments).replace(",", ".")
-    title = re.search(r'(?:"(?:\\.|[^"\\])*")+', "".join(arguments))
-    parts = re.findall(r'"((?:\\.|[^"\\])*)"', title[0]) if title else []
-    return _BY_TITLE[macro] + re.sub(r"\\(.)", r"\1", "".join(parts)).strip() if parts else ""
+    strings = takewhile(lambda word: word.startswith('"'), dropwhile(lambda word: not word.startswith('"'), arguments))
+    title = re.sub(r"\\(.)", r"\1", "".join(string[1:-1] for string in strings)).strip()
+    return _BY_TITLE[macro] + title if title else ""
 
 
-def same_code(path: str, old: str, new: str) -> bool:
-    return curly.same_code(old, new)
+def _parse(text: str) -> SyntaxTree:
+    return SyntaxTree(CPP, text, _HERE / "syntax.scm")

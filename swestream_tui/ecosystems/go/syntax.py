@@ -1,49 +1,46 @@
-"""As much of Go's grammar as the rules need."""
+"""Reading Go source without compiling it."""
 
-import re
+from pathlib import Path
 
-from swestream_tui.ecosystems.grammar import Grammar
+from swestream_tui.ecosystems.grammar import Grammar, Traits
+from swestream_tui.ecosystems.parsing import SyntaxTree, text_of, without_comments
 
-GRAMMARS = (Grammar("tree_sitter_go:language", (".go",)),)
-_TOKEN = re.compile(
-    r"""(?P<directive>^//(?:go:|export |\ \+build)[^\n]*)|(?P<comment>//[^\n]*|/\*.*?\*/)"""
-    r"""|`[^`]*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S""",
-    re.DOTALL | re.MULTILINE,
+_HERE = Path(__file__).parent
+_DIRECTIVES = ("//go:", "//export ", "// +build")
+GO = Grammar(
+    name="go",
+    loader="tree_sitter_go:language",
+    suffixes=(".go",),
+    outline=(_HERE / "outline.scm",),
+    traits=Traits(is_public=lambda name, owners, header: name[:1].isupper(), compiled=True, imports_files=False),
 )
-_TEST = re.compile(r"(Test|Fuzz|Example)(?![a-z])\w*")
-_IMPORTS = re.compile(r'^import\s*(?:\([^)]*\)|[\w.]*\s*"[^"]*")', re.MULTILINE)
+GRAMMARS = (GO,)
 
 
-def tokens(text: str) -> list[str]:
-    """Without comments, unless the file uses cgo, whose comments are C."""
-    keep = 'import "C"' in text
-    return [found[0] for found in _TOKEN.finditer(text) if keep or not found["comment"]]
+def same_code(path: str, old: str, new: str) -> bool:
+    return _code(old) == _code(new)
 
 
 def imports(text: str) -> set[str]:
-    return {path for block in _IMPORTS.findall(text) for path in re.findall(r'"(\w[\w./~-]*)"', block)}
+    return {text_of(path) for path in _parse(text).captured["import"]}
 
 
 def tests(text: str) -> dict[str, list[str]]:
     """The tokens of each test function. An example keeps its comments, which hold the output that it expects."""
-    found: dict[str, list[str]] = {}
-    body: list[str] = []
-    depth, previous = 0, ""
-    for match in _TOKEN.finditer(text):
-        token = match[0]
-        if match["comment"]:
-            body += [token] if body and body[0].startswith("Example") else []
-            continue
-        if depth == 0 and previous == "func" and token != "TestMain" and _TEST.fullmatch(token):
-            body = found[token] = [token]
-        elif body:
-            body.append(token)
-        depth += (token == "{") - (token == "}")
-        if depth == 0 and token == "}":
-            body = []
-        previous = token
+    tree, found = _parse(text), {}
+    for match in tree.matches:
+        if "test" in match:
+            name, tokens = text_of(match["name"]), tree.tokens(match["test"])[1:]
+            found[name] = [token.text for token in tokens] if name.startswith("Example") else without_comments(tokens)
     return found
 
 
-def same_code(path: str, old: str, new: str) -> bool:
-    return tokens(old) == tokens(new)
+def _code(text: str) -> list[str]:
+    """The tokens, with only those comments that the compiler reads: directives, and the C code of a cgo file."""
+    cgo = 'import "C"' in text
+    tokens = _parse(text).tokens()
+    return [token.text for token in tokens if token.kind != "comment" or cgo or token.text.startswith(_DIRECTIVES)]
+
+
+def _parse(text: str) -> SyntaxTree:
+    return SyntaxTree(GO, text, _HERE / "syntax.scm")

@@ -1,21 +1,51 @@
-"""Reading Java test sources without compiling them."""
+"""Reading Java source without compiling it."""
 
 import posixpath
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from pathlib import Path
 
-from swestream_tui.ecosystems import curly
-from swestream_tui.ecosystems.grammar import Grammar
+from swestream_tui.ecosystems.grammar import Grammar, Traits
+from swestream_tui.ecosystems.parsing import SyntaxTree, text_of, without_comments
 
-GRAMMARS = (Grammar("tree_sitter_java:language", (".java",)),)
-_TYPES = ("class", "interface", "enum", "record")
+_HERE = Path(__file__).parent
+
+
+def _is_public(name: str, owners: tuple[str, ...], header: str) -> bool:
+    return bool(re.search(r"\b(public|protected)\b", header))
+
+
+def _class_file(path: str, text: str) -> str | None:
+    """None for a class in no package, whose name any library might have."""
+    name = class_name(path, text)
+    return f"{name.replace('.', '/')}.class" if "." in name else None
+
+
+JAVA = Grammar(
+    name="java",
+    loader="tree_sitter_java:language",
+    suffixes=(".java",),
+    outline=(_HERE / "outline.scm",),
+    traits=Traits(
+        is_public=_is_public, compiled=True, imports_files=False, adds_no_name="@Override", compiled_file=_class_file
+    ),
+)
+GRAMMARS = (JAVA,)
+
+
+def same_code(path: str, old: str, new: str) -> bool:
+    return tokens(old) == tokens(new)
+
+
+def tokens(text: str) -> list[str]:
+    return without_comments(_parse(text).tokens())
 
 
 def class_name(path: str, text: str) -> str:
     """The full name of the class that a file is named after."""
-    words = curly.tokens(text)
-    package = words[1 : words.index(";")] if words[:1] == ["package"] and ";" in words else []
-    return ".".join(filter(None, ("".join(package), posixpath.basename(path).removesuffix(".java"))))
+    tree, name = _parse(text), posixpath.basename(path).removesuffix(".java")
+    package = next((match["package"] for match in tree.matches if "package" in match), None)
+    return f"{''.join(text_of(package).split())}.{name}" if package else name
 
 
 def changed_methods(old: str, new: str) -> list[str]:
@@ -25,29 +55,14 @@ def changed_methods(old: str, new: str) -> list[str]:
 
 
 def _methods(text: str) -> dict[str, list[str]]:
-    found = defaultdict[str, list[str]](list)
-    for name, code in _members(curly.tokens(text), ()):
-        found[name] += code
+    """The tokens of each method, with overloads joined. Local and anonymous classes are left out."""
+    tree, found = _parse(text), defaultdict[str, list[str]](list)
+    for *around, last in tree.nested("scope"):
+        if "method" in last and all("class" in each for each in around):
+            classes = "$".join(text_of(each["class"]) for each in around)
+            found[f"{classes}#{text_of(last['method'])}"] += without_comments(tree.tokens(last["scope"]))
     return found
 
 
-def _members(words: list[str], classes: tuple[str, ...]) -> Iterator[tuple[str, list[str]]]:
-    start = place = 0
-    head: list[str] = []
-    """The words of the current member, without what stands in round brackets."""
-    while place < len(words):
-        word = words[place]
-        end = curly.closing(words, place) if word in ("(", "{") else place
-        if word == "{" and "=" not in head:
-            if kinds := [at for at, kind in enumerate(head[:-1]) if kind in _TYPES and head[at + 1] != "("]:
-                yield from _members(words[place + 1 : end], (*classes, head[kinds[0] + 1]))
-            elif calls := [at for at, bracket in enumerate(head) if bracket == "("]:
-                yield f"{'$'.join(classes)}#{head[calls[-1] - 1]}", words[start : end + 1]
-        head.append(word)
-        if word == ";" or (word == "{" and "=" not in head):
-            start, head = end + 1, []
-        place = end + 1
-
-
-def same_code(path: str, old: str, new: str) -> bool:
-    return curly.same_code(old, new)
+def _parse(text: str) -> SyntaxTree:
+    return SyntaxTree(JAVA, text, _HERE / "syntax.scm")

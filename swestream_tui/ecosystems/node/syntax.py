@@ -1,87 +1,92 @@
-"""As much of the grammar of JavaScript and TypeScript as the rules need."""
+"""Reading JavaScript and TypeScript source without running it."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
 
-from swestream_tui.ecosystems.grammar import Grammar
+from tree_sitter import Node
 
-GRAMMARS = (Grammar("tree_sitter_javascript:language", (".js", ".jsx", ".mjs", ".cjs")),)
-_TOKEN = re.compile(
-    r"""(?P<comment>//[^\n]*|/\*.*?\*/)|`(?:\\.|[^`\\])*`|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w$]+|\S""",
-    re.DOTALL,
-)
-_REGEX = re.compile(r"/(?:\\.|\[(?:\\.|[^]\\\n])*\]|[^/\\\n[])+/")
-_BEFORE_REGEX = {*"(,=:[!&|?{};>", "return", ""}
-_IMPORT = re.compile(r"""(?:\bfrom|\bimport|\b(?:require|import|requireActual)\s*\()\s*["']([^"'\n]+)["']""")
-_TYPE_IMPORT = re.compile(r"""\b(?:import|export) type\b[^;"']*["'][^"'\n]*["']""")
+from swestream_tui.ecosystems.grammar import Grammar, Traits, public_by_name
+from swestream_tui.ecosystems.parsing import SyntaxTree, Token, text_of, without_comments
+
+_HERE = Path(__file__).parent
 _SUITES = {"describe", "context", "suite"}
-_TESTS = {"it", "test", "specify", "tape"}
-_MODIFIERS = {"only", "skip", "serial", "concurrent", "sequential"}
 
 
-def tokens(text: str) -> list[str]:
-    found: list[str] = []
-    position = 0
-    while match := _TOKEN.search(text, position):
-        if match[0] == "/" and (found[-1] if found else "") in _BEFORE_REGEX:
-            match = _REGEX.match(text, match.start()) or match
-        if match.lastgroup != "comment":
-            found.append(match[0])
-        position = match.end()
-    return found
+def _is_public(name: str, owners: tuple[str, ...], header: str) -> bool:
+    return public_by_name(name, owners, header) and not re.match(r"private\b", header)
 
 
-def essence(text: str) -> list[str]:
-    return _plain(tokens(text))
+JAVASCRIPT = Grammar(
+    name="javascript",
+    loader="tree_sitter_javascript:language",
+    suffixes=(".js", ".jsx", ".mjs", ".cjs"),
+    outline=(_HERE / "outline.scm", _HERE / "outline-javascript.scm"),
+    traits=Traits(
+        is_public=_is_public,
+        index_stem="index",
+        constructors=("constructor",),
+        adds_no_name=r"^(const|let|var|function|class) ",  # It lacks `export`.
+        keys_are_properties=True,
+    ),
+)
+TYPESCRIPT = Grammar(
+    name="typescript",
+    loader="tree_sitter_typescript:language_typescript",
+    suffixes=(".ts", ".mts", ".cts"),
+    outline=(_HERE / "outline.scm", _HERE / "outline-typescript.scm"),
+    traits=JAVASCRIPT.traits,
+)
+TSX = replace(TYPESCRIPT, name="tsx", loader="tree_sitter_typescript:language_tsx", suffixes=(".tsx",))
+GRAMMARS = (JAVASCRIPT, TYPESCRIPT, TSX)
 
 
-def imports(text: str) -> list[str]:
-    """What a file loads when it runs."""
-    code = re.sub(r"(?m)^\s*(//|/?\*).*", "", _TYPE_IMPORT.sub("", text))
-    return list(dict.fromkeys(_IMPORT.findall(code)))
+def same_code(path: str, old: str, new: str) -> bool:
+    return _normalised(_parse(old).tokens()) == _normalised(_parse(new).tokens())
+
+
+@lru_cache(maxsize=512)
+def imports(text: str) -> tuple[str, ...]:
+    """What a file loads when it runs, in order. Imports of types load nothing."""
+    captured = _parse(text).captured
+    paths = sorted(captured["import"] - captured["import.type"], key=lambda path: path.start_byte)
+    return tuple(dict.fromkeys(filter(None, (text_of(path)[1:-1] for path in paths))))
 
 
 def tests(text: str) -> Iterator[tuple[tuple[str, ...], list[str]]]:
     """The titles and tokens of each test whose titles are all plain strings."""
-    found = tokens(text)
-    calls: list[tuple[str, str | None, int]] = []
-    for index, token in enumerate(found):
-        if token == "(":
-            calls.append((_callee(found, index), _title(found[index + 1 : index + 3]), index))
-        elif token == ")" and calls:
-            titles = [title for callee, title, _ in calls if callee in _SUITES or callee in _TESTS]
-            callee, _, start = calls.pop()
-            if callee in _TESTS and None not in titles:
-                yield tuple(filter(None, titles)), _plain(found[start : index + 1])
+    tree = _parse(text)
+    for calls in tree.nested("arguments"):
+        if text_of(calls[-1]["callee"]) not in _SUITES:
+            titles = [_title(call["arguments"], tree) for call in calls]
+            if None not in titles:
+                yield tuple(filter(None, titles)), _normalised(tree.tokens(calls[-1]["arguments"]))
 
 
-def _callee(found: list[str], bracket: int) -> str:
-    *_, owner, dot, name = ["", "", "", *found[max(0, bracket - 3) : bracket]]
-    if dot != ".":
-        return name
-    return owner if name in _MODIFIERS else name if owner in ("t", "tap") else ""
-
-
-def _title(arguments: list[str]) -> str | None:
-    if len(arguments) < 2 or arguments[1] != "," or not _is_string(arguments[0]):
+def _title(arguments: Node, tree: SyntaxTree) -> str | None:
+    """None where the runner would have to compute the title, or where the test has no body."""
+    given = [each for each in arguments.named_children if each not in tree.captured["token.comment"]]
+    if len(given) < 2 or given[0] not in tree.captured["token.string"]:
         return None
-    title = re.sub(r"""\\(["'`])""", r"\1", arguments[0][1:-1])
+    title = re.sub(r"""\\(["'`])""", r"\1", text_of(given[0])[1:-1])
     return None if "${" in title or "\\" in title else title
 
 
-def _is_string(token: str) -> bool:
-    return len(token) > 1 and token[0] in "\"'`"
+def _normalised(tokens: list[Token]) -> list[str]:
+    """The code without what formatters disagree on: semicolons, trailing commas and the kind of quotes."""
+    return [
+        f"'{word[1:-1]}'" if len(word) > 1 and word[0] == word[-1] == '"' else word
+        for word, following in pairwise([*without_comments(tokens), ""])
+        if word != ";" and not (word == "," and following in (")", "]", "}"))
+    ]
 
 
-def _plain(found: list[str]) -> list[str]:
-    """Without what formatters disagree on: semicolons, last commas and the kind of quotes."""
-    kept = (
-        token
-        for token, following in zip(found, [*found[1:], ""], strict=False)
-        if token != ";" and not (token == "," and following in (")", "]", "}"))
-    )
-    return [f"'{token[1:-1]}'" if _is_string(token) and token[0] == '"' else token for token in kept]
-
-
-def same_code(path: str, old: str, new: str) -> bool:
-    return essence(old) == essence(new)
+def _parse(text: str) -> SyntaxTree:
+    """TSX reads JavaScript, JSX and TypeScript alike, except where `<T>` starts a cast or a generic function."""
+    tree = SyntaxTree(TSX, text, _HERE / "syntax.scm")
+    if tree.root.has_error and not (other := SyntaxTree(TYPESCRIPT, text, _HERE / "syntax.scm")).root.has_error:
+        return other
+    return tree

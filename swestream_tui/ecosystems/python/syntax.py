@@ -1,12 +1,24 @@
-"""Reading Python source without running it."""
+"""Reading Python source without running it.
+
+Versions of a file are compared with Python's own parser, which knows what indentation, brackets and quotes mean.
+Nothing here recurses, since each `elif` nests one level deeper.
+"""
 
 import ast
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 
-from swestream_tui.ecosystems.grammar import Grammar
+from swestream_tui.ecosystems.grammar import Grammar, Traits
 
-GRAMMARS = (Grammar("tree_sitter_python:language", (".py", ".pyi", ".pyx")),)
+PYTHON = Grammar(
+    name="python",
+    loader="tree_sitter_python:language",
+    suffixes=(".py", ".pyi", ".pyx"),
+    outline=(Path(__file__).with_name("outline.scm"),),
+    traits=Traits(index_stem="__init__", constructors=("__init__", "__new__"), indentation_matters=True),
+)
+GRAMMARS = (PYTHON,)
 
 
 def parse(text: str) -> ast.Module | None:
@@ -21,22 +33,7 @@ def parse(text: str) -> ast.Module | None:
 def same_code(path: str, old: str, new: str) -> bool:
     """Docstrings count as comments."""
     first, second = parse(old), parse(new)
-    if first is None or second is None:
-        return False
-    return ast.dump(_without_prose(first)) == ast.dump(_without_prose(second))
-
-
-def _without_prose(tree: ast.Module) -> ast.Module:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
-            node.body = [statement for statement in node.body if not _is_prose(statement)]
-        elif isinstance(node, ast.Constant):
-            node.kind = None
-    return tree
-
-
-def _is_prose(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
+    return first is not None and second is not None and _flattened(first) == _flattened(second)
 
 
 def changed_functions(old: str, new: str) -> list[tuple[str, ...]]:
@@ -45,17 +42,38 @@ def changed_functions(old: str, new: str) -> list[tuple[str, ...]]:
     return [name for name, code in _functions(new) if before.get(name) != code]
 
 
-def _functions(text: str) -> Iterator[tuple[tuple[str, ...], str]]:
+def _functions(text: str) -> Iterator[tuple[tuple[str, ...], list[object]]]:
+    """Each function's name and code, in the file's order. A method's code includes its classes' decorators."""
     tree = parse(text)
-    if tree is not None:
-        yield from _within(_without_prose(tree), (), "")
-
-
-def _within(scope: ast.AST, classes: tuple[str, ...], decorators: str) -> Iterator[tuple[tuple[str, ...], str]]:
-    for node in ast.iter_child_nodes(scope):
+    pending: list[tuple[ast.AST, tuple[ast.ClassDef, ...]]] = [(tree, ())] if tree else []
+    while pending:
+        node, classes = pending.pop()
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            yield (*classes, node.name), decorators + ast.dump(node)
-        elif isinstance(node, ast.ClassDef):
-            yield from _within(node, (*classes, node.name), decorators + "".join(map(ast.dump, node.decorator_list)))
-        elif isinstance(node, ast.stmt | ast.ExceptHandler):
-            yield from _within(node, classes, decorators)
+            decorators = [decorator for each in classes for decorator in each.decorator_list]
+            yield (*(each.name for each in classes), node.name), _flattened(*decorators, node)
+        elif isinstance(node, ast.Module | ast.stmt | ast.ExceptHandler):
+            if isinstance(node, ast.ClassDef):
+                classes = (*classes, node)
+            pending += reversed([(child, classes) for child in ast.iter_child_nodes(node)])
+
+
+def _flattened(*nodes: ast.AST) -> list[object]:
+    """Trees as one flat list that can be compared, without docstrings or the `u` before a string."""
+    flat: list[object] = []
+    pending: list[object] = list(nodes)
+    while pending:
+        item = pending.pop()
+        flat.append(type(item))
+        if isinstance(item, ast.AST):
+            pending += (value for field, value in ast.iter_fields(item) if field != "kind")
+        elif isinstance(item, list):
+            kept = [each for each in item if not _is_docstring(each)]
+            flat.append(len(kept))
+            pending += kept
+        else:
+            flat.append(item)
+    return flat
+
+
+def _is_docstring(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) and isinstance(node.value.value, str)
