@@ -85,8 +85,8 @@ class SyntaxTree:
                 pending += reversed(node.children)
                 continue
             start, end = node.byte_range
-            # A grammar may hide some tokens, which then lie between the leaves.
-            tokens += self._words(done, start)
+            if self._source[done:start].strip():  # A grammar may hide some tokens, which then lie between the leaves.
+                tokens += self._words(done, start)
             if node in kinds:
                 tokens.append(Token(start, text_of(node), kinds[node]))
             elif self._source[start:end] in _QUOTES:
