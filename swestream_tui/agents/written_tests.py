@@ -6,8 +6,8 @@ import tempfile
 from collections.abc import Collection
 from dataclasses import replace
 
+from swestream_tui.analysis.outline import outline_of
 from swestream_tui.domain.change import ChangedFile, FileStatus, Role
-from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.roles import language_of, role_of
 from swestream_tui.sandbox.protocol import Command, Session
@@ -20,12 +20,6 @@ _INTROSPECTION = re.compile(
     r"|\blinecache\b|\w\.__file__|\bgetfile\b|Function\.prototype\.toString|fix\.patch|\bgit\W+(diff|log|show|status)\b"
 )
 _IMPORT = re.compile(r"^\s*(#\s*include|import\b|(}\s*)?from\b|//|/?\*|#\s)|\b(require|import)\(")
-_UNDERSCORED = re.compile(r"\b_[A-Za-z]\w*")
-_PRIVATE = {
-    "go": re.compile(r"^(?:func (?:\([^)]*\) )?|type |var |const )([a-z]\w*)", re.MULTILINE),
-    "java": re.compile(r"^\s*(?:private|static(?! public)) [^=;(]*?(\w+)\s*[(=;]", re.MULTILINE),
-}
-"""Where a language hides a name by other means than an underscore, and a test can reach it all the same."""
 
 
 class Unfit(Exception):
@@ -87,14 +81,10 @@ def _reads_source(subject: ChangeInRepo, text: str) -> str:
 
 
 def _new_private_name(subject: ChangeInRepo, text: str) -> str:
-    words, sources = set(re.findall(r"\w+", text)), subject.change.paths(Role.SOURCE)
-    for file in files_of(subject.change.fix):
-        if file.path in sources:
-            added = "\n".join(file.lines("+"))
-            names = _UNDERSCORED.findall(added) + _PRIVATE.get(language_of(file.path) or "", _UNDERSCORED).findall(
-                added
-            )
-            for name in sorted(words.intersection(names)):
-                if not subject.base.search(rf"(^|[^[:alnum:]_]){name}([^[:alnum:]_]|$)"):
-                    return str(name)
+    """A private name that the fix adds and the test uses, or an empty string."""
+    words = set(re.findall(r"\w+", text))
+    for path in subject.change.paths(Role.SOURCE):
+        for name in sorted(words & outline_of(path, subject.merged.read(path)).private_names):
+            if not subject.base.search(rf"(^|[^[:alnum:]_]){name}([^[:alnum:]_]|$)"):
+                return name
     return ""

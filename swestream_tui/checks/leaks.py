@@ -85,7 +85,7 @@ def _test_names(study: ParsedChange, lists: TestLists) -> set[str]:
     """Identifiers only: a test's title in plain words is what any statement of the behaviour would say."""
     in_ids = {word for test in lists.f2p + lists.p2p for word in re.findall(r"\w+", test)}
     names = {each.name for edit in study.tests for each in edit.declarations} & in_ids
-    names |= {name.text for edit in study.tests if edit.new.grammar == "cpp" for name in edit.names} & in_ids
+    names |= {name.text for edit in study.tests if edit.new.traits.tests_are_macros for name in edit.names} & in_ids
     names -= {name.text for edit in study.sources for name in edit.new.names}
     files = {posixpath.basename(edit.path) for edit in study.tests if edit.new.grammar and not edit.old_text}
     files -= {posixpath.basename(edit.path) for edit in study.fix}

@@ -133,10 +133,9 @@ def _copies(index: Index, traces: list[Trace]) -> Iterator[str]:
 
 
 def _compiled_copies(index: Index, study: ParsedChange, day: str) -> Iterator[str]:
-    """Compiled Java has no lines, so a changed class counts if it was built after the fix."""
+    """Compiled code has no lines, so a changed class counts if it was built after the fix."""
     for edit in study.sources:
-        if package := edit.new.grammar == "java" and re.search(r"(?m)^package ([\w.]+);", edit.new_text):
-            member = f"{package[1].replace('.', '/')}/{edit.path.rpartition('/')[2].removesuffix('.java')}.class"
+        if member := edit.new.traits.compiled_file(edit.path, edit.new_text):
             for file in index.holders([zlib.crc32(member.encode())]):
                 if index.built.get(file, "") >= day and not file.startswith("/testbed/"):
                     yield f"{file} holds {member}, built on {index.built[file]}, after the fix"

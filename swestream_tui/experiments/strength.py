@@ -94,5 +94,5 @@ def _size(edit: ParsedFile, hunk: str) -> int:
         for sign, side in (("+", edit.new), ("-", edit.old))
     )
     rewrapped = squeezed("".join(added)) == squeezed("".join(removed))
-    indented = edit.new.grammar == "python" and len(added) == len(removed) and added != removed
+    indented = edit.new.traits.indentation_matters and len(added) == len(removed) and added != removed
     return 0 if rewrapped and not indented else len(added) + len(removed)

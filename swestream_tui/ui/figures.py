@@ -104,4 +104,4 @@ def choices(labels: Mapping[str, Part], chosen: str, action: str, width: int = 1
     position, first = list(labels).index(chosen) if chosen in labels else 0, 0
     while first < position and line(*tabs[first : position + 2]).width >= width:
         first += 1
-    return line("…" * bool(first), *tabs[first:]).clip(width)
+    return line("…" if first else "", *tabs[first:]).clip(width)

@@ -72,7 +72,9 @@ def _recipe(project: Project, name: str, compiler: str, wanted: set[str]) -> Rec
     # A packaged release of the project itself might hold the fix.
     wanted = wanted - merged.names()
     replacing = _packaged(wanted, merged)
-    toolchain = ["cmake=4" if merged.needs_cmake4() else "cmake=3.31", "ninja", *[f"gxx={compiler}"] * bool(compiler)]
+    toolchain = ["cmake=4" if merged.needs_cmake4() else "cmake=3.31", "ninja"]
+    if compiler:
+        toolchain.append(f"gxx={compiler}")
     if "catch2" in wanted and merged.wants_catch3():
         wanted, toolchain = wanted - {"catch2"}, [*toolchain, "catch2=3.5"]
     packages = sorted({package for name in wanted for package in _DEBIAN.get(name, "").split()})

@@ -49,7 +49,9 @@ def _dependencies(project: Project) -> Layer:
     base, merged = (project.tool.outline(project.build_files(side)) for side in sides)
     outlines = {"base": base} if base == merged else {"base": base, "merged": merged}
     files = {posixpath.join("builds", side, name): text for side in outlines for name, text in outlines[side].items()}
-    files |= scripts("tools.py", "fetch.py", *["describe.gradle"] * (project.tool.name == "gradle"))
+    files |= scripts("tools.py", "fetch.py")
+    if project.tool.name == "gradle":
+        files |= scripts("describe.gradle")
     files |= _job(project, project.modules if len(base) > _MOST_MODULES else [])
     return compiled.layer("dependencies", "fetch.py", files)
 

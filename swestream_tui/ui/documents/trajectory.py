@@ -49,7 +49,8 @@ def _lines(messages: Sequence[dict[str, Any]]) -> Iterator[tuple[str, str]]:
         role = message["role"]
         turn += role == "assistant"
         if role != "tool":
-            yield from [("", "")] * (message is not messages[0])
+            if message is not messages[0]:
+                yield "", ""
             yield f"── turn {turn}" if role == "assistant" else f"── {role}", "bold accent"
         yield from block(message.get("reasoning_content"), "italic dim")
         yield from block(message.get("content"), "" if role == "assistant" else "dim")

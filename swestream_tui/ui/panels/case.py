@@ -89,7 +89,8 @@ def sandbox(case: Case, attempt: Attempt | None, width: int) -> list[Line]:
     elif attempt and (limits := attempt.limits):
         rows.append(fact("used", "not sampled"))
         rows.append(fact("limits", f"{limits.cpus:g} CPUs, {size(limits.memory)}, {size(limits.storage)} disk"))
-    rows += [BLANK] * bool(rows)
+    if rows:
+        rows.append(BLANK)
     if environment := case.dossier.environment:
         rows.append(fact("image", environment.image.removeprefix("localhost/")))
         rows.append(fact("shell", "! before the fix, @ after"))

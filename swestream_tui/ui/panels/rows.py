@@ -77,7 +77,7 @@ def draw(row: Row, pulse: Pulse, width: int) -> Line:
         "title": (candidate.title, quiet),
         "lang": (candidate.language, "dim"),
         "stages": states.track(candidate),
-        "now": line((candidate.stage.value, quiet), (f" {candidate.attempt}" * (candidate.attempt > 1), "warn")),
+        "now": line((candidate.stage.value, quiet), (f" {candidate.attempt}" if candidate.attempt > 1 else "", "warn")),
         "state": states.badge(states.state_word(candidate, pulse.paused)),
         "time": took(flying, pulse.now) if flying and candidate.state is State.RUNNING else "",
         "memory": size(flying.usage.memory) if flying and flying.usage else "",

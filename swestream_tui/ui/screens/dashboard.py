@@ -162,14 +162,18 @@ class Dashboard(Steering):
             welcome = line(("Turn a repository's merged changes into validated tasks.", "bold"))
             return [welcome, BLANK, line(add, "     ", offer("S", "run the sample", "screen.sample"))]
         if query.search:
-            return [line((f"Nothing {'else ' * bool(self.listing.total)}matches. esc clears the search.", "dim"))]
+            nothing = "Nothing else" if self.listing.total else "Nothing"
+            return [line((f"{nothing} matches. esc clears the search.", "dim"))]
         if not pulse.total(*query.view.value):
             return [line(("No candidate is in this view. f shows the next.", "dim"))]
         if pulse.total(*UNFINISHED) or self._reading:
             return []
         held, accepted = pulse.total(State.HELD), pulse.total(State.ACCEPTED)
-        offers = [offer("2", f"review {held:,} held", "app.go('review')") + line("     ")] * bool(held)
-        offers += [offer("e", f"export {count(accepted, 'task')}", "screen.export") + line("     ")] * bool(accepted)
+        offers = []
+        if held:
+            offers.append(offer("2", f"review {held:,} held", "app.go('review')") + line("     "))
+        if accepted:
+            offers.append(offer("e", f"export {count(accepted, 'task')}", "screen.export") + line("     "))
         return [line(*offers, add)]
 
 

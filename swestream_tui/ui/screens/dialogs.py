@@ -70,8 +70,6 @@ def roll_out(session: Session, ids: Sequence[str]) -> Form:
 
 
 def export_tasks(session: Session, marked: Sequence[str], report: Callable[[str], None]) -> Form:
-    scopes = [f"the {len(marked):,} marked"] * bool(marked) + ["all"]
-
     async def submit(values: dict[str, str]) -> None:
         chosen = Format(values["format"])
         output = Path(os.path.expanduser(values["output"] or f"{chosen}{'' if chosen.is_folder else '.jsonl'}"))
@@ -89,7 +87,8 @@ def export_tasks(session: Session, marked: Sequence[str], report: Callable[[str]
         Text("output", hint="empty for ./FORMAT.jsonl, or the folder ./FORMAT"),
         Pick("held tasks", ["leave out", "include"]),
     ]
-    fields += [Pick("tasks", scopes)] * bool(marked)
+    if marked:
+        fields.append(Pick("tasks", [f"the {len(marked):,} marked", "all"]))
     about = f"{count(session.pulse.total(State.ACCEPTED), 'task')} accepted, {session.pulse.total(State.HELD):,} held."
     form = Form("Export", about, fields, "export", submit, slow=True)
     return form

@@ -122,8 +122,10 @@ class Form(ModalScreen[None]):
                 self.dismiss()
 
     def _keys(self, width: int, height: int) -> Sequence[Line]:
-        picks = any(isinstance(widget, Options) for widget in self._inputs.values())
-        hints = ("   tab next field" * (len(self._inputs) > 1) + "   ←→ choose" * picks, "dim")
+        keys = "   tab next field" if len(self._inputs) > 1 else ""
+        if any(isinstance(widget, Options) for widget in self._inputs.values()):
+            keys += "   ←→ choose"
+        hints = (keys, "dim")
         submit, cancel = (
             (f" enter {self._verb} ", "chosen", "screen.submit"),
             (" esc cancel ", "band", "screen.dismiss"),

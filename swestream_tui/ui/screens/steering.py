@@ -57,7 +57,7 @@ class Steering(MainScreen):
 
     async def action_resume(self) -> None:
         changed = await commands.resume(self.session.db, self.targets())
-        whole = " The whole run is paused; R resumes it." * self.session.pulse.paused
+        whole = " The whole run is paused; R resumes it." if self.session.pulse.paused else ""
         await self.done(f"Resumed {count(changed, 'candidate')}.{whole}")
 
     async def action_pause_repo(self) -> None:

@@ -122,4 +122,4 @@ class Picker(Cursored, Generic[T]):
         self._top = max(min(self._top, self.index, len(self.items) - height), self.index - height + 1, 0)
         shown = enumerate(self.items[self._top : self._top + height], self._top)
         rows = [self.row(table.row(self._cells(item, table)), width, at) for at, item in shown]
-        return [line(" ", table.heading)] * self._headed + rows
+        return [line(" ", table.heading), *rows] if self._headed else rows
