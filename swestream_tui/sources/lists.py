@@ -7,7 +7,7 @@ from pathlib import Path
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import one_line
 from swestream_tui.settings.sources import GitHubSettings
-from swestream_tui.sources.records import read_records
+from swestream_tui.sources.records import column_key, read_records
 from swestream_tui.sources.spec import Source, parse
 
 _COLUMNS = (
@@ -31,7 +31,7 @@ def read_list(path: Path, github: GitHubSettings) -> Iterator[Source | InputErro
 
 
 def _is_header(cells: list[str]) -> bool:
-    return not any("/" in cell for cell in cells) and any(_key(cell) in _COLUMNS for cell in cells)
+    return not any("/" in cell for cell in cells) and any(column_key(cell) in _COLUMNS for cell in cells)
 
 
 def _sources(value: object, github: GitHubSettings, folder: Path) -> list[Source]:
@@ -71,11 +71,7 @@ def _is_surely_repository(source: Source) -> bool:
 
 def _named(row: Mapping[str, object]) -> list[str]:
     """The cells that may hold the source, the likeliest first."""
-    cells = {_key(name): cell.strip() for name, cell in row.items() if isinstance(cell, str) and cell.strip()}
+    cells = {column_key(name): cell.strip() for name, cell in row.items() if isinstance(cell, str) and cell.strip()}
     owner = next((cells[name] for name in _OWNERS if name in cells), None)
     texts = [cells[name] for name in _COLUMNS if name in cells]
     return [f"{owner}/{text}" if owner and "/" not in text else text for text in texts]
-
-
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.lower())

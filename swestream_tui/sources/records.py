@@ -34,6 +34,11 @@ def read_records(path: Path, is_header: Callable[[list[str]], bool]) -> Iterator
         yield from _table(path, is_header)
 
 
+def column_key(name: str) -> str:
+    """A column's name without case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
     """Each line with its number. Line endings are kept, because a quoted cell may hold a patch."""
     try:

@@ -22,7 +22,7 @@ from swestream_tui.ecosystems.repository import Repository
 from swestream_tui.sources import diffs, rules
 from swestream_tui.sources.git import Git, GitFailed
 from swestream_tui.sources.mirror import GIVEN_TESTS, Mirror
-from swestream_tui.sources.records import read_records
+from swestream_tui.sources.records import column_key, read_records
 from swestream_tui.sources.spec import NAME
 
 _UNDECODED = re.compile("[\ud800-\udfff]")
@@ -54,6 +54,9 @@ class Row(BaseModel):
     @property
     def labels(self) -> Published:
         return Published(self.f2p, self.p2p)
+
+
+_FIELDS = {column_key(field.alias or name): field.alias or name for name, field in Row.model_fields.items()}
 
 
 def holds_rows(path: Path) -> bool:
@@ -99,14 +102,16 @@ def chosen_rows(path: Path, newest: int | None, filters: SourceFilters) -> Itera
 
 
 def _is_header(cells: list[str]) -> bool:
-    return "instance_id" in cells or "base_commit" in cells
+    return any(column_key(cell) in ("instanceid", "basecommit") for cell in cells)
 
 
 def _row(value: object) -> Row:
     if isinstance(value, InputError):
         raise value
-    if isinstance(value, dict) and any(isinstance(cell, str) and _UNDECODED.search(cell) for cell in value.values()):
-        raise InputError("it is not UTF-8 text. Save the file as UTF-8.")
+    if isinstance(value, dict):
+        if any(isinstance(cell, str) and _UNDECODED.search(cell) for cell in value.values()):
+            raise InputError("it is not UTF-8 text. Save the file as UTF-8.")
+        value = {_FIELDS.get(column_key(name), name): cell for name, cell in value.items()} | value
     try:
         return Row.model_validate(value)
     except ValidationError as error:

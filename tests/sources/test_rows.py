@@ -56,6 +56,7 @@ def table(row):
     [
         jsonl,
         table,
+        lambda row: table({name.replace("_", " ").title(): cell for name, cell in row.items()}),
         lambda row: json.dumps({name: {"0": cell} for name, cell in row.items()}),
         lambda row: json.dumps([row], indent=1),
         lambda row: json.dumps(row, indent=1),
