@@ -4,6 +4,7 @@ import asyncio
 import json
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from urllib.parse import quote
 
 from podman.api import APIClient
 from podman.errors import APIError
@@ -15,6 +16,8 @@ VERSION = "4.0.0"
 
 
 class Refused(Trouble):
+    """Podman answered with an error status."""
+
     def __init__(self, status: int, message: str) -> None:
         super().__init__(f"Podman: {message}")
         self.status = status
@@ -23,12 +26,12 @@ class Refused(Trouble):
 class Api:
     def __init__(self, service: Service) -> None:
         self.service = service
-        self._client = APIClient(f"http+unix://{service.socket.replace('/', '%2F')}", VERSION, max_pool_size=64)
+        self._client = APIClient(f"http+unix://{quote(service.socket, safe='')}", VERSION, max_pool_size=64)
         self._client.trust_env = False
         self._threads = ThreadPoolExecutor(64, "podman")
 
     async def call(self, method: str, path: str, body: object = None, seconds: float = 300, **query: Any) -> Any:
-        """The reply's JSON. Of a reply with one object a line, the last."""
+        """Sends a request and returns the reply's JSON. If the reply is a stream of objects, it returns the last."""
         await self.service.ensure()
 
         def send() -> Any:

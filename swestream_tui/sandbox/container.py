@@ -32,12 +32,12 @@ class Container:
     ) -> None:
         self.name = name
         self._api, self._streams, self._limits, self._activity, self._online = api, streams, limits, activity, online
-        self._full = False
+        self._out_of_storage = False
 
     async def run(self, command: Command, beside: Mapping[str, bytes] | None = None) -> Result:
-        """The files of `beside` go next to the `$INPUT` folder."""
+        """Runs one command. The files of `beside` go next to the `$INPUT` folder."""
         await self._activity.checkpoint()
-        exchange = wire.Exchange(*self._streams, lambda text: self._activity.log(self._clean(text)))
+        exchange = wire.Exchange(*self._streams, lambda text: self._activity.log(self._redacted(text)))
         started = time.monotonic()
         reply = asyncio.create_task(exchange.run(self._request(command, beside or {})))
         watcher = asyncio.create_task(self._watch(exchange))
@@ -46,18 +46,18 @@ class Container:
         finally:
             reply.cancel()
             watcher.cancel()
-        if self._full:
+        if self._out_of_storage:
             raise OutOfStorage(f"the sandbox wrote more than its {size(self._limits.storage)} of storage")
         if ending and ending.oom_kills:
             raise OutOfMemory(f"out of memory at {size(self._limits.memory)}")
-        output, seconds = self._clean(exchange.output), time.monotonic() - started
+        output, seconds = self._redacted(exchange.output), time.monotonic() - started
         if ending is None or exchange.stopped:
             self._activity.log("\n[stopped at its limit of time or output]\n")
             return Result(None, output, seconds=seconds)
         return Result(ending.exit_code, output, ending.collected, seconds)
 
     async def freeze(self) -> bool:
-        """False where Podman cannot, as without root on cgroup v1."""
+        """Pauses the container. Returns False where Podman cannot, as without root on cgroup v1."""
         try:
             await self._api.call("post", f"/containers/{self.name}/pause")
         except Trouble:
@@ -75,13 +75,13 @@ class Container:
         bundle = {"ca.pem": network.host_bundle()} if self._online else {}
         return archive({"script": script.encode(errors="replace"), **files, **bundle, **beside}, ["input"])
 
-    def _clean(self, text: str) -> str:
+    def _redacted(self, text: str) -> str:
         return network.without_credentials(text) if self._online else text
 
     async def _wait(
         self, reply: asyncio.Task[wire.CommandEnd], exchange: wire.Exchange, seconds: float
     ) -> wire.CommandEnd | None:
-        """None if the command would not even stop."""
+        """Waits for the command, and stops it at its deadline. Returns None if it will not stop."""
         for allowed in (seconds, GRACE_SECONDS):
             try:
                 async with self._activity.deadline(allowed):
@@ -99,7 +99,7 @@ class Container:
     async def _watch(self, exchange: wire.Exchange) -> None:
         """Samples usage, and enforces the storage limit, which Podman cannot do on ext4."""
         then, used, storage, measure_at = time.monotonic(), None, 0, 0.0
-        while not self._full:
+        while not self._out_of_storage:
             await asyncio.sleep(SAMPLE_SECONDS if used is not None else SAMPLE_SECONDS / 2)
             if self._activity.parked:
                 continue
@@ -114,7 +114,7 @@ class Container:
             self._activity.usage = usage
             if self._activity.on_usage:
                 self._activity.on_usage(usage, self._limits)
-            self._full = storage >= self._limits.storage
+            self._out_of_storage = storage >= self._limits.storage
         exchange.stop()
 
     async def _stats(self) -> tuple[float, int]:

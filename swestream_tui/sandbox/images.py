@@ -16,7 +16,7 @@ from swestream_tui.domain.errors import Fatal, SwestreamError, Trouble
 from swestream_tui.domain.recipe import Layer, Recipe
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.text import digest, one_line, tail
-from swestream_tui.sandbox import layers, root
+from swestream_tui.sandbox import layers, outages, root
 from swestream_tui.sandbox.api import Refused
 from swestream_tui.sandbox.podman import Podman
 from swestream_tui.sandbox.protocol import Command
@@ -25,12 +25,6 @@ FAILURE_SECONDS = 300
 """For this long a shared layer that failed is not tried again."""
 NO_DEADLINE = 10**7
 """A build is bounded by its stage's time-out."""
-_BUSY = r"\b(?:429|50[0234])\b.{0,40}(?:Too Many|Server Error|Bad Gateway|Unavailable|Time-?out)|\bE(?:429|50[0234])\b"
-_OFFLINE = (
-    r"Temporary failure (?:in name resolution|resolving)|Could not resolve|dns error|EAI_AGAIN|ENOTFOUND|ECONNRESET"
-    r"|ETIMEDOUT|[Cc]onnection (?:reset|refused|timed out)|Network is unreachable|error sending request|dial tcp"
-    r"|UnknownHost|[Uu]nknown host|operation timed out|Read timed out|error reading a body from connection"
-)
 CANARY = Command("echo pip | uv pip compile --quiet --no-cache -", 60)
 
 OnBuilt = Callable[[str, str, str, int], Awaitable[None]]
@@ -47,10 +41,12 @@ class BuildFailed(SwestreamError):
 
 
 async def _unrecorded(name: str, parent: str, kind: str, size: int) -> None:
-    """For a caller that has no store."""
+    """The `OnBuilt` of a caller that has no store."""
 
 
 class Images:
+    """Builds, finds and removes images: a base, a recipe's shared layers on that, and a task's layer on top."""
+
     def __init__(self, podman: Podman, base_image: str, on_built: OnBuilt | None = None) -> None:
         self._podman, self._on_built = podman, on_built or _unrecorded
         choices = {"auto": [layers.ROOT, root.BOOTSTRAPPED], "bootstrap": [root.BOOTSTRAPPED]}
@@ -76,7 +72,7 @@ class Images:
             return None
 
     async def remove(self, name: str) -> bool:
-        """False if a container or another image still uses it."""
+        """Removes an image. Returns False if a container or another image still uses it."""
         filters = f'{{"reference": ["{name}"], "containers": ["false"]}}'
         if not await self._podman.api.call("get", "/images/json", filters=filters):
             return not await self.exists(name)
@@ -96,13 +92,14 @@ class Images:
         await self._podman.api.call("post", f"/images/{image}/tag", repo=repo, tag=tag)
 
     async def ready_base(self) -> str | None:
+        """The base image's name, if it has been built."""
         for image in self._roots:
             if await self.exists(name := _name("base", image, layers.base_layer())):
                 return name
         return None
 
     async def lineage(self, name: str) -> list[tuple[str, int]]:
-        """The images that it was built on, from the lowest, and itself: each one's id, and when it was made."""
+        """The id and creation time of each image that this one is built on, from the lowest, ending with itself."""
         steps = await self._podman.api.call("get", f"/images/{name}/history")
         return list({step["Id"]: step["Created"] for step in reversed(steps) if "missing" not in step["Id"]}.items())
 
@@ -190,14 +187,18 @@ class Images:
             end = tail(result.output, 30)
             if "No space left on device" in end:
                 raise Trouble("the disk is full")
-            if not re.search(f"{_BUSY}|{_OFFLINE}", end):
+            if problem := outages.failing_index(end):
+                if last_try:
+                    raise Trouble(f"{problem}: {BuildFailed(layer.name, end)}")
+                continue
+            if not re.search(f"{outages.BUSY}|{outages.OFFLINE}", end):
                 break
-            if last_try and (kind == "base" or re.search(_BUSY, end) or not await self._online(parent, limits)):
+            if last_try and (kind == "base" or re.search(outages.BUSY, end) or not await self._online(parent, limits)):
                 raise Trouble(f"a package registry cannot be reached: {BuildFailed(layer.name, end)}")
         raise BuildFailed(layer.name, result.output)
 
     async def _online(self, image: str, limits: Limits) -> bool:
-        """Tells an outage from a recipe that asks a host which is gone."""
+        """Whether a build can reach the package index. If it can, the recipe asked for a host that is gone."""
         async with self._podman.open(image, limits, Activity(), network=True) as container:
             return (await container.run(CANARY)).exit_code == 0
 
@@ -206,7 +207,8 @@ class Images:
             return
         call, (repo, _, tag) = self._podman.api.call, name.rpartition(":")
         changes = ["ENTRYPOINT []", 'CMD ["/bin/bash"]', "STOPSIGNAL SIGKILL"]
-        changes += ["WORKDIR /testbed"] if kind == "task" else []
+        if kind == "task":
+            changes.append("WORKDIR /testbed")
         await self._on_built(name, parent, kind, 0)  # First, so that a kill cannot leave an image unrecorded.
         await call(
             "post", "/commit", seconds=3600, container=container, repo=repo, tag=tag, changes=changes, pause=False
@@ -220,7 +222,7 @@ def _name(kind: str, parent: str, layer: Layer, commit: str = "") -> str:
 
 @asynccontextmanager
 async def only_builder(name: str, what: str, activity: Activity) -> AsyncIterator[None]:
-    """A file lock, since other workspaces on this machine share the images too."""
+    """Lets one builder at a time make an image. It is a file lock, since workspaces share the images."""
     folder = platformdirs.user_cache_path("swestream") / "builds"
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / digest(name)).open("a") as file:

@@ -44,5 +44,5 @@ def host_variables() -> dict[str, str]:
 
 
 def without_credentials(text: str) -> str:
-    """A proxy's or an index's address may hold a password, and build tools print addresses."""
+    """Masks the credentials in URLs. Build tools print the addresses of proxies and indexes."""
     return re.sub(r"(?<=://)[^/\s@]+(?=@)", "***", text)

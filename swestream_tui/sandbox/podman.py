@@ -44,7 +44,7 @@ class Podman:
         network: bool = False,
         env: Mapping[str, str] | None = None,
     ) -> AsyncIterator[Container]:
-        """`env` is the container's own, so a commit keeps it."""
+        """Starts a container for the block. `env` is set on the container itself, so a commit keeps it."""
         await activity.checkpoint()
         name = f"{self._prefix}{os.getpid()}-{secrets.token_hex(4)}"
         starting = asyncio.create_task(self._start(name, self._spec(name, image, limits, network, env or {})))
@@ -62,7 +62,7 @@ class Podman:
         filters = json.dumps({"name": [f"^{self._prefix}"]})
         rows = await self.api.call("get", "/containers/json", all=True, filters=filters)
         names = {row["Names"][0]: datetime.fromisoformat(row["Created"]).timestamp() for row in rows}
-        stale = [name for name, made in names.items() if name in self._unremoved or not _has_maker(name, made)]
+        stale = [name for name, made in names.items() if name in self._unremoved or not _creator_lives(name, made)]
         for name in stale:
             await self._remove(name)
         self._unremoved.intersection_update(names)
@@ -70,9 +70,11 @@ class Podman:
 
     @property
     def untidy(self) -> bool:
+        """Whether a container could not be removed, so that a `sweep` is due."""
         return bool(self._unremoved)
 
     async def settle(self) -> None:
+        """Waits until the containers that are no longer used have been removed."""
         await asyncio.gather(*self._removals)
         for name in list(self._unremoved):
             await self._remove(name)
@@ -134,8 +136,8 @@ class Podman:
         }
 
 
-def _has_maker(container: str, made_at: float) -> bool:
-    """A process that is younger than the container only has its maker's number, as after a reboot."""
+def _creator_lives(container: str, made_at: float) -> bool:
+    """Whether the process that made the container still runs. A younger one has only been given its id again."""
     try:
         process = psutil.Process(int(container.split("-")[-2]))
         return process.status() != psutil.STATUS_ZOMBIE and process.create_time() < made_at + 5
@@ -145,7 +147,7 @@ def _has_maker(container: str, made_at: float) -> bool:
 
 @asynccontextmanager
 async def connect(settings: SandboxSettings, owner: str) -> AsyncIterator[Podman]:
-    """`owner` is the workspace's key."""
+    """Connects to Podman. `owner` is the workspace's key, which marks its containers."""
     api = Api(Service())
     try:
         try:

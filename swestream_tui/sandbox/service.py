@@ -4,10 +4,12 @@ import asyncio
 import os
 import resource
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -31,7 +33,7 @@ def podman_command() -> list[str]:
 
 
 def ulimits() -> dict[str, int]:
-    """Podman's defaults ask for more than some hosts allow, and the container then fails to start."""
+    """Limits on files and processes that this host allows. Podman's defaults may be higher, and then nothing starts."""
     hard = {"nofile": resource.RLIMIT_NOFILE, "nproc": resource.RLIMIT_NPROC}
     values = {name: resource.getrlimit(kind)[1] for name, kind in hard.items()}
     most = {"nofile": 65536, "nproc": int(Path("/proc/sys/kernel/pid_max").read_text())}
@@ -39,7 +41,7 @@ def ulimits() -> dict[str, int]:
 
 
 def environment_for_others() -> dict[str, str]:
-    """The variables under which other programs' containers start on this host."""
+    """Environment variables that give other programs the Podman settings that this host needs."""
     file = platformdirs.user_cache_path("swestream", ensure_exists=True) / "containers.conf"
     limits = [f"{name}={value}:{value}" for name, value in ulimits().items()]
     runtime = '[engine]\nruntime = "runc"\n' if _needs_runc() else ""
@@ -59,12 +61,14 @@ class Service:
         if self._given and not self._given.startswith("unix://"):
             raise Fatal(f"CONTAINER_HOST is {self._given}, but only a unix:// socket on this machine can be used.")
         self._command = [] if self._given else podman_command()
-        self._folder = Path(tempfile.mkdtemp(prefix="swestream-"))
+        # Not under TMPDIR: a socket's path may have 107 bytes, and Podman reads it as a URL.
+        self._folder = Path(tempfile.mkdtemp(prefix="swestream-", dir="/tmp"))
         self.socket = self._given.removeprefix("unix://") or str(self._folder / "podman.sock")
         self.process: subprocess.Popen[bytes] | None = None
         self._starting = asyncio.Lock()
 
     async def ensure(self) -> None:
+        """Starts the service if it is ours and is not running."""
         if self._given:
             return
         async with self._starting:
@@ -77,15 +81,20 @@ class Service:
                 if self.process.poll() is not None:
                     break
                 await asyncio.sleep(0.02)
-            self.process.kill()
+            self._kill()
             log = (self._folder / "log").read_text(errors="replace")
             raise Trouble(f"Podman's service did not start: {tail(log, 1)}")
 
     def close(self) -> None:
-        if self.process is not None:
-            self.process.kill()
-            self.process.wait()
+        self._kill()
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _kill(self) -> None:
+        """Kills the process group, because without root Podman serves from a child process."""
+        if self.process is not None and self.process.returncode is None:
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
 
     def _start(self) -> subprocess.Popen[bytes]:
         Path(self.socket).unlink(missing_ok=True)

@@ -31,6 +31,8 @@ class CommandEnd:
 
 
 class Exchange:
+    """Sends one command to a container, and reads its output until the token that marks the end."""
+
     def __init__(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, log: Callable[[str], None]) -> None:
         self.stopped = False
         self._reader, self._writer, self._log = reader, writer, log
@@ -62,7 +64,8 @@ class Exchange:
         while seen < size:
             frame = await self._frame()
             seen += len(frame)
-            collected += frame if size <= MOST_COLLECTED else b""
+            if size <= MOST_COLLECTED:
+                collected += frame
         return CommandEnd(exit_code, kills, bytes(collected) if size <= MOST_COLLECTED else b"")
 
     def stop(self) -> None:

@@ -7,10 +7,11 @@ from dataclasses import replace
 import pytest
 
 from swestream_tui.activity import Activity
-from swestream_tui.domain.errors import OutOfMemory
+from swestream_tui.domain.errors import OutOfMemory, Trouble
 from swestream_tui.domain.recipe import Layer, Recipe
 from swestream_tui.engine import disk
 from swestream_tui.sandbox.images import BuildFailed, Images
+from swestream_tui.sandbox.outages import failing_index
 from swestream_tui.sources.mirror import Mirror
 from tests.support.podman import podman
 
@@ -78,3 +79,39 @@ async def test_eviction_spares_what_another_workspace_built_or_builds_on(build, 
     podman("rmi", foreign)
     assert (await disk.evict(services)).images == 1
     assert not await theirs.exists(layer)
+
+
+REFUSING_INDEX = """
+import http.server, subprocess, sys, threading
+class Handler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self): self.send_error({status})
+    def log_message(self, *_): pass
+threading.Thread(target=http.server.HTTPServer(("127.0.0.1", 8123), Handler).serve_forever, daemon=True).start()
+sys.exit(subprocess.run("uv pip compile --no-cache -".split(), input=b"six").returncode)
+"""
+
+
+@pytest.mark.parametrize("status", [401, pytest.param(403, marks=pytest.mark.optional)])
+async def test_u3_an_index_that_refuses_access_is_our_trouble(build, base, monkeypatch, status):
+    """The index runs inside the build's own container."""
+    for name in ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL"):
+        monkeypatch.setenv(name, "http://127.0.0.1:8123/simple")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    recipe = recipe_of('python3 "$INPUT/index.py"', files={"index.py": REFUSING_INDEX.format(status=status)})
+    with pytest.raises(Trouble, match=r"the package index 127.0.0.1:8123 refuses access"):
+        await build(recipe)
+
+
+@pytest.mark.parametrize(
+    ("log", "problem"),
+    [
+        ("npm error 403 403 Forbidden - GET https://mirror.example/left-pad", "refuses access"),
+        ("npm error request to https://mirror.example/a failed, reason: connect ECONNREFUSED", "cannot be reached"),
+        ("go: a.example/b: reading https://mirror.example/b/@v/list: 401 Unauthorized", "refuses access"),
+        ("Downloading https://mirror.example/a\nGET https://private.example/a: 401 Unauthorized", None),
+        ("Could not resolve dependencies: a:b:jar:1 was not found in https://mirror.example/maven", None),
+    ],
+)
+def test_u3_only_a_shared_index_is_blamed(monkeypatch, log, problem):
+    monkeypatch.setenv("NPM_CONFIG_REGISTRY", "https://me:hush@mirror.example/")
+    assert failing_index(log) == (problem and f"the package index mirror.example {problem}")

@@ -4,6 +4,7 @@ import asyncio
 import os
 from contextlib import closing
 
+import psutil
 import pytest
 
 from swestream_tui.activity import Activity
@@ -80,3 +81,16 @@ async def test_container_host_names_the_service_to_use(settings, workspace, base
         async with connect(settings.sandbox, workspace.key):
             pass
     monkeypatch.delenv("CONTAINER_HOST")
+
+
+async def test_p17_an_awkward_tmpdir_opens_podman_and_leaves_no_service(
+    settings, workspace, base, limits, monkeypatch, tmp_path
+):
+    folder = tmp_path / ("é temp " * 20).strip()
+    folder.mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setattr("tempfile.tempdir", None)
+    async with connect(settings.sandbox, workspace.key) as sandbox:
+        assert (await sandbox.run(base, Command("echo there", 120), limits, Activity())).output == "there\n"
+        address = f"unix://{sandbox.api.service.socket}"
+    assert not [each for each in psutil.process_iter(["cmdline"]) if address in (each.info["cmdline"] or ())]

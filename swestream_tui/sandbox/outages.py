@@ -1,0 +1,40 @@
+"""Reading a failed build's log for signs that a package index, and not the recipe, is at fault."""
+
+import os
+import re
+
+BUSY = r"\b(?:429|50[0234])\b.{0,40}(?:Too Many|Server Error|Bad Gateway|Unavailable|Time-?out)|\bE(?:429|50[0234])\b"
+OFFLINE = (
+    r"Temporary failure (?:in name resolution|resolving)|Could not resolve|dns error|EAI_AGAIN|ENOTFOUND|ECONNRESET"
+    r"|ETIMEDOUT|[Cc]onnection (?:reset|refused|timed out)|Network is unreachable|error sending request|dial tcp"
+    r"|UnknownHost|[Uu]nknown host|operation timed out|Read timed out|error reading a body from connection"
+    r"|ECONNREFUSED"
+)
+_DENIED = r"\b40[13]\b.{0,40}(?:Unauthorized|Forbidden|Credentials)|(?:Unauthorized|Forbidden) \(40[13]\)|\bE40[13]\b"
+_NOT_NETWORK = r"Could not resolve (?:dependenc|all |[\w.-]+:[\w.-]+:)"
+"""Maven, Gradle and npm also use these words for a version that does not exist."""
+_HOST = re.compile(r"https?://(?:[^/\s@]+@)?([-\w.]+(?::\d+)?)")
+_INDEX_VARIABLES = (
+    *("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL"),
+    *("NPM_CONFIG_REGISTRY", "GOPROXY", "CONDA_CHANNEL_ALIAS"),
+)
+_PUBLIC_INDEXES = {
+}
+
+
+def failing_index(log: str) -> str | None:
+    """What went wrong with one of the indexes that all builds share, if the log shows that.
+
+    A host that only this repository names is its own affair, and may be gone for good.
+    """
+    indexes = _PUBLIC_INDEXES.union(*(_HOST.findall(os.environ.get(name, "")) for name in _INDEX_VARIABLES))
+    lines = re.sub(_NOT_NETWORK, "", log).split("\n")
+    for sign, what in ((_DENIED, "refuses access"), (f"{BUSY}|{OFFLINE}", "cannot be reached")):
+        for number, line in enumerate(lines):
+            if not re.search(sign, line):
+                continue
+            # Tools wrap their messages, so the address may stand a little above the error.
+            hosts = _HOST.findall(line) or _HOST.findall(" ".join(lines[max(number - 3, 0) : number]))[-1:]
+            if host := next((host for host in hosts if host in indexes), None):
+                return f"the package index {host} {what}"
+    return None
