@@ -41,6 +41,7 @@ async def test_100_pull_requests_take_at_most_5_requests(github, hosted, rig):
     [
         secondary_limit(),
         Raw(200, {"errors": [{"type": "RATE_LIMITED"}]}, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": 1}),
+        Raw(200, {"errors": [{"message": "You have exceeded a secondary rate limit."}]}, {"Retry-After": 1}),
     ],
 )
 async def test_a_rate_limit_is_waited_out(github, hosted, rig, limit):
@@ -78,9 +79,18 @@ async def test_a_limit_in_mid_listing_shows_holds_up_no_clone_and_a_restart_resu
     assert len([each for each in await rig.all() if each.repo == "acme/calc" and each.number]) == 12
 
 
-async def test_a_query_that_times_out_is_asked_in_smaller_parts(github, hosted, rig):
+@pytest.mark.parametrize(
+    "failure",
+    [
+        Raw(502, b"<html>"),
+        Raw(200, {"errors": [{"message": "Timeout on validation of query", "extensions": {"code": "timeout"}}]}),
+        Raw(200, {"data": None, "errors": [{"message": "We could not respond to your request in time."}]}),
+    ],
+    ids=["502", "p8 validation", "p8 untyped"],
+)
+async def test_a_query_that_times_out_is_asked_in_smaller_parts(github, hosted, rig, failure):
     land_many(hosted.history, 6, hosted)
-    github.intercept = lambda query: Raw(502, b"<html>") if query.count("repository(") > 4 else None
+    github.intercept = lambda query: failure if query.count("repository(") > 4 else None
 
     found = await rig.read("acme/calc")
 
@@ -283,3 +293,14 @@ async def test_watching_takes_up_new_merges(github, hosted, rig):
 )
 def test_the_apis_address(given, endpoint):
     assert GitHubSettings(**given).endpoint == endpoint
+
+
+async def test_p9_a_repository_behind_an_ip_allow_list_is_read_from_git(github, hosted, rig):
+    hosted.land("Add a", fix("a"))
+    refused = {"type": "FORBIDDEN", "message": "the `acme` organization has an IP allow list enabled"}
+    github.intercept = lambda query: Raw(200, {"data": {"repository": None}, "errors": [refused]})
+
+    await rig.read("acme/calc")
+
+    assert (await rig.kept(), rig.failures, len(github.queries)) == (["Add a"], [], 1)
+    assert await rig.said("IP allow list")

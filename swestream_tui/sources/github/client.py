@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import datetime
@@ -26,15 +27,15 @@ class Unavailable(SwestreamError):
     """The API gives no usable answer."""
 
 
-class _Passing(Unavailable):
-    """It may answer later."""
+class _Temporary(Unavailable):
+    """The API may answer the same query later."""
 
 
-class _TooHeavy(_Passing):
-    """It may answer a smaller query: GitHub stops one after ten seconds."""
+class _TooHeavy(_Temporary):
+    """The API may answer a smaller query: GitHub stops one after ten seconds."""
 
 
-class _Limited(Exception):
+class _RateLimited(Exception):
     def __init__(self, seconds: float | None) -> None:
         self.seconds = seconds
 
@@ -45,6 +46,8 @@ class Client:
         self.token = token
         self.waiting = ""
         """What it is waiting for, if anything."""
+        self.forbidden: set[str] = set()
+        """Why parts of the latest answer were withheld."""
         self._say = say
         self._http = httpx.AsyncClient(
             headers={"Authorization": f"Bearer {token}", "User-Agent": "swestream"}, timeout=60
@@ -78,10 +81,10 @@ class Client:
         while True:
             try:
                 data = await self._post({"query": text, "variables": variables or {}})
-            except _Limited as limit:
+            except _RateLimited as limit:
                 await self._wait(limited if limit.seconds is None else limit.seconds, "GitHub's rate limit is reached")
                 limited = min(limited * 2, 900)
-            except _Passing as trouble:
+            except _Temporary as trouble:
                 if divisible and isinstance(trouble, _TooHeavy):
                     raise
                 if backoff > patience:
@@ -105,7 +108,7 @@ class Client:
         try:
             response = await self._http.post(self.settings.endpoint, json=body)
         except httpx.HTTPError as error:
-            kind = _TooHeavy if isinstance(error, httpx.ReadTimeout | httpx.RemoteProtocolError) else _Passing
+            kind = _TooHeavy if isinstance(error, httpx.ReadTimeout | httpx.RemoteProtocolError) else _Temporary
             raise kind(f"{api} cannot be reached ({one_line(str(error)) or type(error).__name__})") from None
         status = response.status_code
         if status == 401:
@@ -113,11 +116,14 @@ class Client:
                 "GitHub refuses the token: it is wrong or has expired. Renew GITHUB_TOKEN, or run `gh auth login`."
             )
         if status == 429 or (status == 403 and ("rate limit" in response.text.lower() or _delay(response))):
-            raise _Limited(_delay(response))
+            raise _RateLimited(_delay(response))
         if status != 200:
-            raise (_TooHeavy if status in (502, 504) else _Passing)(f"{api} answers {status} {response.reason_phrase}")
+            raise (_TooHeavy if status in (502, 504) else _Temporary)(
+                f"{api} answers {status} {response.reason_phrase}"
+            )
         answer = _answer(response, api)
-        for cause in {one_line(error["message"]) for error in answer["errors"] if error["type"] == "FORBIDDEN"}:
+        self.forbidden = {one_line(error["message"]) for error in answer["errors"] if error["type"] == "FORBIDDEN"}
+        for cause in self.forbidden:
             if cause not in self._withheld:
                 self._withheld.add(cause)
                 await self._say(f"GitHub withholds some text from this token: {cause}")
@@ -130,13 +136,17 @@ def _answer(response: httpx.Response, api: str) -> Json:
     except (TypeError, ValueError):
         raise _TooHeavy(f"{api} does not answer in JSON") from None
     errors = [error for error in answer.get("errors") or () if error.get("type") not in _HIDDEN]
-    if any(str(error.get("type")).startswith("RATE_LIMIT") for error in errors):
-        raise _Limited(_delay(response))
+    if any(re.search("rate.limit", f"{error.get('type')} {error.get('message')}", re.IGNORECASE) for error in errors):
+        raise _RateLimited(_delay(response))
     if errors or not isinstance(answer.get("data"), dict):
         error = errors[0] if errors else {}
-        message = one_line(error.get("message", "no data"))
-        heavy = error.get("type") in _HEAVY or "something went wrong" in message.lower()
-        raise (_TooHeavy if heavy else Unavailable)(f"{api} refuses a query: {message}")
+        message = one_line(error.get("message") or answer.get("message") or "no data")
+        if "rate limit" in message.lower():
+            raise _RateLimited(_delay(response))
+        # An error without a type is GitHub's own failure, unless it has a code that names a mistake in the query.
+        is_mistake = (error.get("extensions") or {}).get("code") and "timeout" not in message.lower()
+        is_heavy = error["type"] in _HEAVY if error.get("type") else not is_mistake
+        raise (_TooHeavy if is_heavy else Unavailable)(f"{api} refuses a query: {message}")
     return {"data": answer["data"], "errors": answer.get("errors") or ()}
 
 

@@ -36,9 +36,11 @@ class Pull:
     closes: tuple[Link, ...]
 
 
-async def find_repository(client: Client, name: str) -> str:
-    """Today's name, which a renamed repository answers with."""
+async def find_repository(client: Client, name: str) -> str | None:
+    """The repository's present name. None if its organisation shuts the token out, as an IP allow list does."""
     found = (await client.query(f"query {{ {in_repository(name, 'nameWithOwner')} }}")).get("repository")
+    if not found and client.forbidden:
+        return None
     if not found:
         raise InputError(f"GitHub has no repository {name}, or it is private and the token may not read it.")
     return str(found["nameWithOwner"])
