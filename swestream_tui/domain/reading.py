@@ -37,6 +37,8 @@ class SourceRequest:
     newest: int | None
     filters: SourceFilters = SourceFilters()
     cursor: Cursor | None = None
+    failures: int = 0
+    """How many readings in a row have failed for a cause that may pass."""
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """Bringing a source's repository into the workspace."""
 
 import asyncio
+import os
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from swestream_tui.domain.candidate import Repository
-from swestream_tui.domain.errors import InputError
+from swestream_tui.domain.errors import InputError, Trouble
 from swestream_tui.settings import Settings
 from swestream_tui.sources import address, spec
 from swestream_tui.sources.clones import Clone
@@ -24,6 +25,8 @@ from swestream_tui.workspace import Workspace
 
 @dataclass(frozen=True)
 class Origin:
+    """A repository whose mirror is up to date."""
+
     repo: str
     mirror: Mirror
     head: str
@@ -33,6 +36,8 @@ class Origin:
 
 
 class Origins:
+    """Registers repositories, and makes or updates their mirrors."""
+
     def __init__(self, db: Database, workspace: Workspace, settings: Settings, show: Callable[[str], None]) -> None:
         self._db = db
         self._workspace = workspace
@@ -50,6 +55,8 @@ class Origins:
             raise InputError(f"{path} does not exist any more.")
         clone = await asyncio.to_thread(Clone.at, path)
         repository, url = await asyncio.to_thread(lambda: (clone.repository, clone.origin))
+        if repository.name.startswith("local/"):
+            await self._follow_move(clone)
         host = (address.split_url(url) or ("", []))[0]
         if enrich and host != self._settings.host:
             await self.say(f"{path} has no origin on {self._settings.host}, so it is read from git alone")
@@ -59,6 +66,14 @@ class Origins:
         url = source.location
         name = source.github_name or address.hosted_name(url) or address.local_name(url.rpartition("/")[2])
         return await self._open(Repository(name, url), ask and source.github_name is not None)
+
+    async def _follow_move(self, clone: Clone) -> None:
+        """Lets a clone with no origin keep its name after a move, so that its tasks stay on one side of the split."""
+        for known in await intake.unhosted(self._db):
+            is_gone = known.location.startswith("/") and not await asyncio.to_thread(os.path.exists, known.location)
+            if is_gone and await asyncio.to_thread(clone.continues, Mirror(self._workspace.mirror(known.name))):
+                await intake.relocate(self._db, known.name, str(clone.git.path))
+                return
 
     async def _open(self, repository: Repository, ask: bool) -> Origin:
         asked = repository.name
@@ -74,14 +89,14 @@ class Origins:
         try:
             head = await self._copy(remote, mirror)
             await asyncio.to_thread(lambda: require_supported(asked, mirror.snapshot(head).paths))
-        except InputError:
+        except (InputError, Trouble, OSError):
             if is_new and await intake.forget_if_unused(self._db, repo):
                 await asyncio.to_thread(shutil.rmtree, mirror.path, ignore_errors=True)
             raise
         return Origin(repo, mirror, head, remote, hosted)
 
     async def _find(self, repository: Repository) -> str | None:
-        """Git has its own way to a clone or over SSH, so there the API's ignorance is no failure."""
+        """The repository's name on GitHub. A clone or an SSH address that GitHub does not know is read from git."""
         try:
             return await self.github.ask(lambda client: pulls.find_repository(client, repository.name))
         except InputError as error:
@@ -91,7 +106,7 @@ class Origins:
             return None
 
     async def _copy(self, remote: Remote, mirror: Mirror) -> str:
-        """Waits for a host that has answered before. Else a short outage would fail the whole rest of a list."""
+        """Updates the mirror and returns its tip. An outage of a host that has answered before is waited out here."""
         host = (address.split_url(remote.url) or ("", []))[0]
         backoff, patience = 1.0, self._settings.patience_minutes * 60
         while True:

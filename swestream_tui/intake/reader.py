@@ -17,6 +17,7 @@ from swestream_tui.settings import Settings
 from swestream_tui.sources import rows, spec
 from swestream_tui.sources.github import pulls
 from swestream_tui.sources.history import Landing
+from swestream_tui.sources.remotes import Unreachable
 from swestream_tui.sources.selection import Selector
 from swestream_tui.sources.walk import Walk, landings_from
 from swestream_tui.store import discussions, intake, published, requests, runs
@@ -24,6 +25,7 @@ from swestream_tui.store.database import Database
 from swestream_tui.workspace import Workspace
 
 _BATCH = 300
+_LONGEST_WAIT = 900
 
 
 class SourceReader:
@@ -39,7 +41,9 @@ class SourceReader:
         self._origins = Origins(db, workspace, settings, self._show)
         self._doing = ""
         self._new = 0
-        self.failures: list[str] = []
+        self._postponed: set[str] = set()
+        self.failures: dict[str, list[str]] = {}
+        """What went wrong in the latest reading of each source."""
 
     @property
     def doing(self) -> str:
@@ -50,27 +54,45 @@ class SourceReader:
         await self._origins.github.close()
 
     async def serve(self, request: SourceRequest) -> None:
-        """A source that fails is recorded as failed, and costs no other source anything."""
+        """Reads a source as far as it is needed. If it fails, that is recorded and the others go on."""
         self._new = 0
         self._show(f"reading {request.spec}")
+        # A source that an earlier run postponed is tried again, but was that run's failure.
+        counts = not request.failures or request.spec in self.failures
+        self.failures.pop(request.spec, None)
         try:
             if (summary := await self._read(request)) is not None:
                 await requests.finish(self._db, request, summary)
-        except (InputError, Trouble, OSError) as error:
-            message = str(error) if isinstance(error, InputError) else f"Cannot read {request.spec}: {error}"
-            await requests.finish(self._db, request, self._failed(message), failed=True)
+        except InputError as error:
+            await requests.finish(self._db, request, self._failed(request, str(error)), failed=True)
+        except (Trouble, OSError) as error:
+            cause = str(error) if isinstance(error, Unreachable) else f"Cannot read {request.spec}: {error}"
+            message = self._failed(request, cause) if counts else one_line(cause, 600)
+            await self._postpone(request, message)
         self._show("")
+
+    async def _postpone(self, request: SourceRequest, message: str) -> None:
+        if self._dry:
+            await self._record_error(message)
+            return
+        if request.spec not in self._postponed:
+            self._postponed.add(request.spec)
+            await self._origins.say(f"{message.rstrip('.')}. It will be tried again.")
+        wait = min(self._settings.engine.retry_seconds * 2 ** min(request.failures, 20), _LONGEST_WAIT)
+        await requests.postpone(self._db, request, message, wait)
 
     def _show(self, doing: str) -> None:
         self._doing = doing
 
-    def _failed(self, message: str) -> str:
-        if (line := one_line(message, 600)) not in self.failures:
-            self.failures.append(line)
+    def _failed(self, request: SourceRequest, message: str) -> str:
+        """Notes a failure for the end of the run, and returns it as one line."""
+        failures = self.failures.setdefault(request.spec, [])
+        if (line := one_line(message, 600)) not in failures:
+            failures.append(line)
         return line
 
     async def _read(self, request: SourceRequest) -> str | None:
-        """What to tell the user, or None if the rest of the source is left for later."""
+        """Returns a summary for the user, or None if the rest of the source is left for later."""
         if request.spec.startswith(spec.ROWS):
             return await self._read_rows(Path(request.spec.removeprefix(spec.ROWS)), request)
         if request.spec.startswith("/"):
@@ -94,7 +116,7 @@ class SourceReader:
         )
 
     async def _walk(self, origin: Origin, request: SourceRequest, cursor: Cursor) -> Cursor:
-        """Stops early where reading on would spend GitHub's allowance on changes that may never be needed."""
+        """Reads on from the cursor. With GitHub it stops at a full backlog, to save requests that may not be needed."""
         newest, filters = request.newest, request.filters
         walk = Walk(landings_from(origin.mirror.git, cursor, filters), self._origins.github, origin.github_name)
         selector = Selector(origin.mirror, origin.repo, self._settings, bool(newest), cursor.undone)
@@ -125,7 +147,7 @@ class SourceReader:
             await runs.record(tx, "error", message)
 
     async def _store(self, repo: str, walk: Walk, batch: list[Found], wanted: int | None) -> int:
-        """Returns how many passed. Only the store knows the duplicates, so it may take several rounds to get enough."""
+        """Stores changes until `wanted` have passed, and returns how many did. Duplicates may make it take rounds."""
         total = 0
         while batch and total != wanted:
             passes = list(accumulate((found.candidate.state is State.WAITING for found in batch), initial=total))
@@ -162,11 +184,13 @@ class SourceReader:
         return f"{origin.repo}#{number}: {found.candidate.reason or 'it passed the selection rules'}"
 
     async def _read_rows(self, path: Path, request: SourceRequest) -> str:
+        """A row that is at fault is named and left out. After an outage the file is read again later."""
+        outage: Exception | None = None
         origins: dict[str, Origin | None] = {}
         chosen = rows.chosen_rows(path, request.newest, request.filters)
         while row := await asyncio.to_thread(next, chosen, None):
             if isinstance(row, InputError):
-                await self._record_error(self._failed(str(row)))
+                await self._record_error(self._failed(request, str(row)))
                 continue
             try:
                 if row.repo not in origins:
@@ -175,9 +199,13 @@ class SourceReader:
                     origins[row.repo] = await self._origins.remote(source, ask=False)
                 if origin := origins[row.repo]:
                     await self._store_row(origin, row)
-            except (InputError, Trouble) as error:
+            except (Trouble, OSError) as error:
+                outage = error
+            except InputError as error:
                 lost = row.instance_id if origins[row.repo] else f"the rows of {row.repo}"
-                await self._record_error(self._failed(f"Left out {lost}: {error}"))
+                await self._record_error(self._failed(request, f"Left out {lost}: {error}"))
+        if outage:
+            raise outage
         return f"{path}: {count(self._new, 'new row')}"
 
     async def _store_row(self, origin: Origin, row: rows.Row) -> None:

@@ -32,5 +32,5 @@ def local_name(folder: str) -> str:
 
 
 def safe(name: str) -> str:
-    """Fit for an id, a file's name and a command line."""
+    """The name with only such characters as are safe in an id, a file's name and a command line."""
     return re.sub(r"[^-\w.]+", "-", name, flags=re.ASCII).lstrip("-.")[:100] or "repository"

@@ -13,7 +13,10 @@ from swestream_tui.sources.spec import Source
 
 
 def specs_of(arguments: Iterable[str], github: GitHubSettings, warn: Callable[[str], None]) -> list[str]:
-    """A bad argument is an error. A bad line in a file is only a warning, unless the file has no good one."""
+    """The distinct sources, as they are stored. A bad argument is an error.
+
+    A bad line in a file is only a warning, unless the file has no good one.
+    """
     distinct: dict[object, str] = {}
     for argument in arguments:
         for source in _expanded(spec.parse(argument, github), github, warn):

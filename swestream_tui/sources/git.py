@@ -20,13 +20,13 @@ class GitFailed(Trouble):
 
 
 def user_environment() -> dict[str, str]:
-    """For reaching a repository: the user's credentials, proxies and `insteadOf` rules apply."""
+    """The environment for reaching a repository, with the user's credentials, proxies and `insteadOf` rules."""
     kept = {key: value for key, value in os.environ.items() if not key.startswith("GIT_") or key.startswith(_TRANSPORT)}
     return kept | _QUIET
 
 
 def clean_environment() -> dict[str, str]:
-    """For reading a mirror: nothing that the user has configured may alter a diff."""
+    """The environment for reading a mirror, in which nothing that the user has configured may alter a diff."""
     settings = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_ATTR_NOSYSTEM": "1"}
     return {"PATH": os.environ.get("PATH", os.defpath), **settings, **_QUIET}
 
@@ -47,7 +47,7 @@ class Git:
         return self.run(*args, stdin=stdin).decode(errors="replace").removesuffix("\n")
 
     def maybe(self, *args: str) -> str:
-        """For questions that git answers with a failure when there is nothing."""
+        """Like `text`, but empty if git fails. That is how it answers many questions with no."""
         try:
             return self.text(*args)
         except GitFailed:
@@ -81,6 +81,9 @@ class Git:
                 yield rest
 
     def command(self, *args: str) -> list[str]:
+        """A bare repository is named outright, since `safe.bareRepository` may forbid git to discover one."""
+        if os.path.isfile(self.path / "HEAD") and os.path.isdir(self.path / "objects"):
+            return ["git", "-C", str(self.path), "--git-dir=.", *args]
         return ["git", "-C", str(self.path), *args]
 
 

@@ -22,7 +22,7 @@ class Commit:
 
 @dataclass(frozen=True)
 class Landing:
-    """One merge, squash, rebased series or direct commit."""
+    """One change as it landed on a branch: a merge, squash, rebased series or direct commit."""
 
     commits: tuple[Commit, ...]
     """The commit that landed it, then those that it brought in."""
@@ -43,7 +43,7 @@ class Landing:
 
 
 def log(git: Git, *revisions: str) -> Iterator[Commit]:
-    """Newest first, and never a parent before its child."""
+    """The commits, newest first, and never a parent before its child."""
     arguments = ("log", "-z", "--date-order", "--decorate-refs=refs/tags/", _FORMAT, *revisions, "--")
     for record in git.records(*arguments, separator=b"\0"):
         sha, parents, committed, authored, tags, message = record.decode(errors="replace").split("\n", 5)
@@ -51,7 +51,7 @@ def log(git: Git, *revisions: str) -> Iterator[Commit]:
 
 
 def landings(commits: Iterable[Commit], tip: str) -> Iterator[Landing]:
-    """Newest first. A branch-sync merge is followed by the changes that it carried."""
+    """The changes, newest first. A branch-sync merge is followed by the changes that it carried."""
     stack = [_groups(commits, tip)]
     while stack:
         if not (group := next(stack[-1], None)):

@@ -36,7 +36,7 @@ def number_of(message: str) -> int | None:
 
 
 def authored(message: str) -> str:
-    """Without the lines that git or GitHub wrote for a merge."""
+    """The message without the lines that git or GitHub wrote for a merge."""
     if _STOCK.match(subject_of(message)):
         message = re.split(r"^(?:# )?Conflicts:", message.strip().partition("\n")[2], flags=re.MULTILINE)[0]
     return message.strip()
@@ -56,7 +56,7 @@ def names_sync(message: str) -> bool:
 
 
 def is_revert(message: str) -> bool:
-    """Undoing a revert lands the change again, so it is a change."""
+    """Whether it reverts a change. Undoing a revert does not count, since that lands the change again."""
     title = title_of(message)
     return bool(_REVERT.match(title)) and not title.startswith('Revert "Revert')
 

@@ -4,26 +4,28 @@ import asyncio
 import contextlib
 import os
 import re
+import shutil
 import signal
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from swestream_tui.domain.errors import InputError
+from swestream_tui.domain.errors import InputError, Trouble
 from swestream_tui.sources.clones import Clone, create
 from swestream_tui.sources.git import Git, failure, user_environment
 from swestream_tui.sources.mirror import Mirror
 
 _HEAD = "refs/remote/HEAD"
-_SILENCE = 600
+_SILENT_SECONDS = 600
 _OUTAGE = re.compile(
     r"could not resolve|failed to connect|couldn't connect|timed out|connection (re|closed)|unreachable"
     r"|early EOF|RPC failed|empty reply|returned error: (429|5)",
     re.IGNORECASE,
 )
+_DISK_FULL = re.compile(r"no space left|quota exceeded|out of diskspace", re.IGNORECASE)
 
 
-class Unreachable(InputError):
+class Unreachable(Trouble):
     """The network or the server is down."""
 
 
@@ -41,7 +43,16 @@ class Remote:
             await asyncio.to_thread(clone.copy_to, mirror)
             return clone.head
         await asyncio.to_thread(create, mirror)
-        await self._fetch(mirror, f"+HEAD:{_HEAD}", "+refs/tags/*:refs/tags/*")
+        refspecs = f"+HEAD:{_HEAD}", "+refs/tags/*:refs/tags/*"
+        try:
+            await self._fetch(mirror, *refspecs)
+        except InputError as error:
+            refs = await asyncio.to_thread(mirror.git.text, "for-each-ref")
+            if refs or "server sha256" not in str(error):
+                raise
+            await asyncio.to_thread(shutil.rmtree, mirror.path)
+            await asyncio.to_thread(create, mirror, "sha256")
+            await self._fetch(mirror, *refspecs)
         return await asyncio.to_thread(mirror.git.text, "rev-parse", _HEAD)
 
     async def require(self, mirror: Mirror, commit: str) -> str:
@@ -65,13 +76,13 @@ class Remote:
         assert process.stderr
         said = b""
         try:
-            while chunk := await asyncio.wait_for(process.stderr.read(4096), _SILENCE):
+            while chunk := await asyncio.wait_for(process.stderr.read(4096), _SILENT_SECONDS):
                 said = (said + chunk)[-4096:]
                 if shares := re.findall(rb"([A-Z][a-z ]+): +(\d+%)", chunk):
                     self.progress(b" ".join(shares[-1]).decode().lower())
             await process.wait()
         except TimeoutError:
-            raise InputError(f"Cannot fetch {self.url}: no answer for {_SILENCE // 60} minutes.") from None
+            raise Unreachable(f"Cannot fetch {self.url}: no answer for {_SILENT_SECONDS // 60} minutes.") from None
         finally:
             if process.returncode is None:
                 with contextlib.suppress(ProcessLookupError):
@@ -79,6 +90,8 @@ class Remote:
                 await process.wait()
         if process.returncode:
             cause = str(failure(said))
+            if _DISK_FULL.search(cause):
+                raise Trouble(f"the disk is full: {cause}")
             raise (Unreachable if _OUTAGE.search(cause) else InputError)(_explain(self.url, cause))
 
 

@@ -17,8 +17,8 @@ from swestream_tui.sources.history import Landing
 
 
 def landings_from(git: Git, cursor: Cursor, filters: SourceFilters) -> Iterator[Landing]:
-    """Those within the dates. A revert counts whenever it came, so it is among them too."""
-    commits = history.log(git, cursor.tip, *([f"^{cursor.floor}"] if cursor.floor else ()))
+    """The changes after the cursor that are within the dates, and every revert, whatever its date."""
+    commits = history.log(git, f"{cursor.floor}..{cursor.tip}" if cursor.floor else cursor.tip)
     landings = history.landings(commits, cursor.tip)
     if cursor.after:
         next((landing for landing in landings if landing.head.sha == cursor.after), None)
@@ -35,8 +35,8 @@ class Walk:
         self._landings = landings
         self._github = github
         self._name = name
-        self._ahead: list[Landing] = []
-        self._behind: dict[str, list[Pull]] = {}
+        self._untaken: list[Landing] = []
+        self._pulls: dict[str, list[Pull]] = {}
         self._batch: dict[str, tuple[Landing, Pull | None]] = {}
 
     async def take(self, size: int) -> list[Landing]:
@@ -44,21 +44,21 @@ class Walk:
         while True:
             fresh = await asyncio.to_thread(lambda: list(islice(self._landings, size)))
             await self._identify(fresh)
-            self._ahead += fresh
-            joined = pulls.join(self._ahead, self._behind)
+            self._untaken += fresh
+            joined = pulls.join(self._untaken, self._pulls)
             # The last one may be a rebased series that goes on in the commits to come.
             if len(fresh) == size and joined[-1][1]:
                 joined.pop()
             if joined or not fresh:
                 break
         taken = {commit.sha for landing, _ in joined for commit in landing.on_branch}
-        self._ahead = [landing for landing in self._ahead if landing.head.sha not in taken]
-        self._behind = {commit: found for commit, found in self._behind.items() if commit not in taken}
+        self._untaken = [landing for landing in self._untaken if landing.head.sha not in taken]
+        self._pulls = {commit: found for commit, found in self._pulls.items() if commit not in taken}
         self._batch = {landing.head.sha: (landing, pull) for landing, pull in joined}
         return [landing for landing, _ in joined]
 
     async def discuss(self, batch: Sequence[Found], known: set[str]) -> list[Found]:
-        """Adds people's text to those of the latest batch that may become tasks."""
+        """Adds the text of issues and pull requests to the latest batch's changes, except those in `known`."""
         commits = [found.candidate.merge_commit for found in batch if found.fingerprint]
         changes = [self._batch[commit] for commit in commits if commit not in known]
         if not (name := self._name):
@@ -70,4 +70,4 @@ class Walk:
     async def _identify(self, landings: Sequence[Landing]) -> None:
         commits = [landing.head.sha for landing in landings if landing.base and not landing.sync]
         if name := self._name:
-            self._behind |= await self._github.ask(lambda client: pulls.pulls_behind(client, name, commits)) or {}
+            self._pulls |= await self._github.ask(lambda client: pulls.pulls_behind(client, name, commits)) or {}

@@ -1,6 +1,7 @@
 """The sources that the user has asked for, and which of them is to be read next."""
 
 import json
+import math
 from collections.abc import Iterable
 from dataclasses import asdict
 
@@ -22,7 +23,7 @@ _ALL = SourceFilters()
 
 
 async def add(db: Database, specs: Iterable[str], newest: int | None, filters: SourceFilters = _ALL) -> None:
-    """A reading that is under way on the same terms keeps its cursor. Any other starts afresh."""
+    """Asks for sources. One that is being read with the same options keeps its place; any other starts afresh."""
     rows = [{"spec": spec, "newest": newest, "filters": json.dumps(asdict(filters))} for spec in specs]
     async with db.transaction() as tx:
         await tx.run_many(
@@ -43,7 +44,11 @@ async def add(db: Database, specs: Iterable[str], newest: int | None, filters: S
 
 async def next_up(db: Reader, local: bool, cap: int, backlog: int, fresh: bool) -> SourceRequest | None:
     """The first source whose repository is running short of candidates or, if `fresh`, has not been opened yet."""
-    among = _PATHS if local else "1" if fresh else _OPENED
+    among = _OPENED
+    if local:
+        among = _PATHS
+    elif fresh:
+        among = "TRUE"
     row = await db.row(
         f"SELECT * FROM {_JOINED} WHERE {among} AND {_OPEN} AND {_LOCAL} = :local"
         f" AND (r.repo IS NULL OR {_COUNT.format('waiting')} * 2 < :backlog) ORDER BY s.id LIMIT 1",
@@ -52,10 +57,12 @@ async def next_up(db: Reader, local: bool, cap: int, backlog: int, fresh: bool) 
     if not row:
         return None
     cursor = Cursor(**json.loads(row["cursor"])) if row["cursor"] else None
-    return SourceRequest(row["id"], row["spec"], row["newest"], SourceFilters(**json.loads(row["filters"])), cursor)
+    filters = SourceFilters(**json.loads(row["filters"]))
+    return SourceRequest(row["id"], row["spec"], row["newest"], filters, cursor, row["failures"])
 
 
 async def any_open(db: Reader, cap: int) -> bool:
+    """Whether a source is still to be read whose repository has fewer than `cap` tasks."""
     return bool(await db.value(f"SELECT 1 FROM {_JOINED} WHERE {_OPEN} LIMIT 1", {"cap": cap}))
 
 
@@ -77,12 +84,36 @@ async def save_cursor(tx: Transaction, request: SourceRequest, repo: str, cursor
 
 
 async def finish(db: Database, request: SourceRequest, message: str, failed: bool = False) -> None:
-    terms = _terms(request) | {"state": "failed" if failed else "done", "message": message, "now": db.clock()}
     async with db.transaction() as tx:
-        await tx.run(f"UPDATE sources SET state = :state, message = :message WHERE id = ({_CURRENT})", terms)
-        await tx.run("UPDATE readings SET finished_at = :now WHERE source_id = :id", terms)
+        await _end(tx, request, "failed" if failed else "done", message, failures=0, retry_at=None)
         if message:
             await runs.record(tx, "error" if failed else "source", message)
+
+
+async def postpone(db: Database, request: SourceRequest, message: str, seconds: float) -> None:
+    """Marks the source as failed for now. `renew_postponed` asks for it again after `seconds`."""
+    async with db.transaction() as tx:
+        await _end(tx, request, "failed", message, request.failures + 1, retry_at=db.clock() + seconds)
+
+
+async def renew_postponed(db: Database, early: bool = False) -> None:
+    """Asks again for the postponed sources whose time has come or, with `early`, for all of them."""
+    due = await db.rows("SELECT source_id FROM readings WHERE retry_at <= ?", (math.inf if early else db.clock(),))
+    if due:
+        async with db.transaction() as tx:
+            await tx.run_many("UPDATE sources SET state = 'pending' WHERE id = ?", [tuple(row) for row in due])
+            await tx.run_many("UPDATE readings SET retry_at = NULL WHERE source_id = ?", [tuple(row) for row in due])
+
+
+async def retry_failed(tx: Transaction) -> int:
+    """Asks again for every source that failed, whatever the cause. Returns how many."""
+    failed = "SELECT id FROM sources WHERE state = 'failed'"
+    await tx.run(f"UPDATE readings SET failures = 0, retry_at = NULL WHERE source_id IN ({failed})")
+    return await tx.run("UPDATE sources SET state = 'pending', message = '' WHERE state = 'failed'")
+
+
+async def any_postponed(db: Reader, most_failures: int) -> bool:
+    return bool(await db.value("SELECT 1 FROM readings WHERE retry_at NOT NULL AND failures <= ?", (most_failures,)))
 
 
 async def renew_watched(db: Database, seconds: float) -> int:
@@ -95,6 +126,25 @@ async def renew_watched(db: Database, seconds: float) -> int:
         async with db.transaction() as tx:
             await tx.run_many("UPDATE sources SET state = 'pending' WHERE id = ?", [tuple(row) for row in due])
     return int(await db.value(f"SELECT count(*) {watched}"))
+
+
+async def _end(
+    tx: Transaction, request: SourceRequest, state: str, message: str, failures: int, retry_at: float | None
+) -> None:
+    values: dict[str, object] = {
+        "state": state,
+        "message": message,
+        "now": tx.clock(),
+        "failures": failures,
+        "retry_at": retry_at,
+    }
+    values |= _terms(request)
+    await tx.run(f"UPDATE sources SET state = :state, message = :message WHERE id = ({_CURRENT})", values)
+    await tx.run(
+        f"UPDATE readings SET finished_at = :now, failures = :failures, retry_at = :retry_at "
+        f"WHERE source_id = ({_CURRENT})",
+        values,
+    )
 
 
 def _terms(request: SourceRequest) -> dict[str, object]:
