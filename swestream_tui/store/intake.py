@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 
 from swestream_tui.domain.candidate import Repository, State
 from swestream_tui.domain.found import Found
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.task import Dossier
 from swestream_tui.domain.text import digest
-from swestream_tui.domain.verdict import Reason
 from swestream_tui.store import candidates, discussions, queue
 from swestream_tui.store.database import Database, Reader, Transaction
 

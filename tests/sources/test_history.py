@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from swestream_tui.domain.verdict import Reason
+from swestream_tui.domain.reason import Reason
 from swestream_tui.sources import history as graph
 from swestream_tui.sources import messages
 from swestream_tui.sources.rules import refusal

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from swestream_tui.domain.errors import InputError
-from swestream_tui.domain.verdict import Reason
+from swestream_tui.domain.reason import Reason
 from swestream_tui.sources import rules
 from swestream_tui.sources.mirror import Mirror
 from swestream_tui.store import requests

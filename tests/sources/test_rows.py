@@ -8,7 +8,7 @@ import pytest
 
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.reading import Published
-from swestream_tui.domain.verdict import Reason
+from swestream_tui.domain.reason import Reason
 from swestream_tui.sources.rules import refusal
 from swestream_tui.store import published
 from tests.sources.rig import fix

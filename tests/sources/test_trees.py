@@ -8,8 +8,8 @@ import tarfile
 import pytest
 
 from swestream_tui.domain.change import Role
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.task import Dossier
-from swestream_tui.domain.verdict import Reason
 from swestream_tui.ecosystems.roles import role_of
 from swestream_tui.sources.mirror import Incomplete
 from swestream_tui.store import candidates
