@@ -72,6 +72,8 @@ class TestPlan:
     """A regular expression that matches, at the start of an id, what all cases of one test share."""
     files: tuple[str, ...] = ()
     """The chosen test files or packages, for people to read."""
+    unprivileged: bool = False
+    """Whether the tests run as a user with no rights, where the grader is started as root."""
     regions: dict[str, dict[str, str]] = field(default_factory=dict)
     """The tests inside source files: for each path, the text of each region by name. The grader puts back only these
     parts of such a file, with `restore(text, regions)` of the helper `regions.py`."""

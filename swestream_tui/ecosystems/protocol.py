@@ -30,8 +30,12 @@ class Ecosystem:
     recipes: Callable[[ChangeInRepo], Iterator[Recipe]]
     """A few ways to build the environment, the likeliest first. Each one's name is the same at every commit."""
 
-    plan: Callable[[ChangeInRepo], TestPlan]
-    """How to run the change's tests and those of the modules that it affects, in an image of any of the recipes."""
+    plan: Callable[..., TestPlan]
+    """`plan(change, more=())` says how to run the change's tests and those of the modules that it affects, in an image
+    of any of the recipes. The members of `suite` that are in `more` are run too."""
+
+    suite: Callable[[ChangeInRepo], list[str]] | None = None
+    """All of the project's test files or packages after the change, named as in `TestPlan.files`."""
 
     new_dependencies: Callable[[ChangeInRepo], tuple[str, ...]]
     """The packages that the project needs at run time after the change and did not need before."""

@@ -59,7 +59,9 @@ def plan(subject: ChangeInRepo) -> TestPlan:
     arguments = shlex.join([*options, "--", *(f"/testbed/{file}" for file in files)])
     steps.append(f'PYTHONHASHSEED=$((SWESTREAM_TURN + 1)) python "$HELPERS/swestream_pytest.py" {arguments}')
     touched = (*_touched(subject, files), *doctests.touched)
-    return TestPlan("\n".join(steps), helpers, _protected(subject), touched, _FAMILY, tuple(files), doctests.regions)
+    return TestPlan(
+        "\n".join(steps), helpers, _protected(subject), touched, _FAMILY, tuple(files), regions=doctests.regions
+    )
 
 
 def _protected(subject: ChangeInRepo) -> tuple[str, ...]:
