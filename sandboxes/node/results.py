@@ -11,7 +11,8 @@ TIMED_OUT = re.compile(
     r"|.{0,12}Timeout - Async callback|.* timed out after \d+ms$|STACK_TRACE_ERROR$)",  # vitest's stand-in
     re.IGNORECASE,
 )
-_FRAME = re.compile(r"\s+at .*(:\d+:\d+\)?|<anonymous>\)?|\(index \d+\))( \{)?")
+_FRAME = re.compile(r"\s+at .*(:\d+:\d+\)?|<anonymous>\)?|\(index \d+\))( \{| thrown)?")
+_NOT_THE_PROJECT = re.compile(r"node_modules/|node:|[( ]internal/|/helpers/[\w-]+\.cjs|<anonymous>\)?$|\(index ")
 _ERROR = re.compile(r"^.*(Error\b|Exception\b|error TS\d)", re.MULTILINE)
 
 
@@ -57,7 +58,7 @@ def tidy(message):
     for line in console.plain(message).split("\n"):
         if not _FRAME.fullmatch(line):
             lines.append(line)
-        elif frames < MOST_FRAMES and not re.search(r"node_modules/|node:|\(internal/|/helpers/\w+\.cjs|^[^/]*$", line):
+        elif frames < MOST_FRAMES and not _NOT_THE_PROJECT.search(line):
             lines.append(line)
             frames += 1
     return re.sub(r"(file://)?/testbed/", "", "\n".join(lines)).strip()

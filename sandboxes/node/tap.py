@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from textwrap import dedent
 
 from results import Result
 
@@ -55,7 +56,7 @@ def parse(file, text):
             elif skip and parents:
                 parents[-1].has_skip = True
                 parents[-1].lines.append(reason.strip() or _unescape(title))
-    return [Result(file, test.titles, test.outcome, "\n".join(test.lines), test.seconds) for test in tests]
+    return [Result(file, test.titles, test.outcome, dedent("\n".join(test.lines)), test.seconds) for test in tests]
 
 
 def _seconds(time):

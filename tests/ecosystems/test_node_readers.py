@@ -47,6 +47,12 @@ def test_a_json_report_gives_messages_with_the_projects_frames_and_seconds(runne
     assert 0 < results["sums > fails"].seconds < 1
 
 
+def test_a_frame_is_kept_although_mocha_has_cut_its_folder(runners):
+    kept = "Error: no\n    at Context.<anonymous> (test.js:1:9)"
+    others = "\n    at new Promise (<anonymous>)\n    at /opt/project/node_modules/a/a.js:7:8 thrown"
+    assert importlib.import_module("results").tidy(f"\x1b[31m{kept}{others}") == kept
+
+
 def test_a_file_is_run_again_whole_if_the_filter_missed_a_test(runners):
     def filtering(job, wanted):
         for file, names in wanted.items():
