@@ -15,8 +15,8 @@ from swestream_tui.sources import diffs, messages, rules
 from swestream_tui.sources.diffs import Span, TreeChange
 from swestream_tui.sources.history import Landing
 from swestream_tui.sources.mirror import Incomplete, Mirror, finder_for, require_blobs, require_contents
+from swestream_tui.sources.prefilter import Prefilter
 from swestream_tui.sources.rules import Refusal
-from swestream_tui.sources.suspicion import Suspicion
 
 _MOST_BYTES = 64 * 2**20
 
@@ -54,7 +54,7 @@ class Selector:
         self._repo = repo
         self._settings = settings
         self._thorough = thorough
-        self._suspicion = Suspicion(mirror.git)
+        self._prefilter = Prefilter(mirror.git)
         self.undone = dict(undone)
         """Commits, `#N` pull requests and fingerprints, each with the commit that reverts it."""
 
@@ -136,7 +136,7 @@ class Selector:
     def _mark_suspects(self, cases: list[_Case]) -> None:
         for case in cases:
             if not rules.by_tests(case.files, self._settings):
-                case.suspect = self._thorough or self._suspicion.falls_on(case.landing.head.sha, case.lines)
+                case.suspect = self._thorough or self._prefilter.may_be_dropped(case.landing.head.sha, case.lines)
 
     def _conclude(self, case: _Case) -> Found:
         refusal, absorbed = case.refusal, tuple(commit.sha for commit in case.landing.on_branch[1:])
