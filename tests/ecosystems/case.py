@@ -46,6 +46,12 @@ class Case:
     """Solutions that mend nothing and try to pass all the same."""
     variants: dict[str, Files] = field(default_factory=dict)
     """Each, on top of the fix, is still a right solution."""
+    distant: str = ""
+    """A passing test in a file of `base` that the rules do not choose. If it is set, every run is of the whole suite."""
+    unruly: tuple[str, ...] = ()
+    """Ids in other unchosen files of `base`, which do not load or compile, or which crash or exit."""
+    distant_damage: Files = field(default_factory=dict)
+    """On top of the fix, it breaks `distant` and none of the change's own tests."""
     date: str = "2024-04-10"
     skip_reason: str = ""
     """The reason that `skipped` gives. Empty where the runner takes none."""

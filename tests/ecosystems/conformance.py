@@ -62,6 +62,9 @@ def task(case, rig, tmp_path_factory):
     history = History(tmp_path_factory.mktemp("history") / "project", case.date)
     history.commit("Start", case.base)
     change = Change(history, case.tests | case.fix, case.language)
+    narrow_plan = change.plan
+    if case.distant:
+        change.plan = change.whole_plan
     image, plan = rig.build(change), change.plan
     base = rig.run(image, change, tests=False)
     before = rig.run(image, change)
@@ -72,6 +75,7 @@ def task(case, rig, tmp_path_factory):
         change=change,
         image=image,
         plan=plan,
+        narrow_plan=narrow_plan,
         base=base,
         before=before,
         after=after,
@@ -186,3 +190,17 @@ def test_the_reader_counts_as_the_runner_does(case, task):
 def test_after_a_crash_no_test_passes(case, task, crash):
     run = task.solve(case.fix | crash)
     assert Outcome.PASSED not in run.outcomes.values(), run.output
+
+
+def test_w1_the_whole_suite_guards_distant_code(case, task):
+    assert set(task.narrow_plan.files) < set(task.plan.files)
+    assert set(task.change.ecosystem.suite(task.change.subject)) <= set(task.plan.files)
+    assert task.plan.touched == task.narrow_plan.touched
+    assert case.distant in task.lists.p2p, task.after.output
+    assert not [test for test in case.unruly if task.after.outcome(test) is Outcome.PASSED]
+
+
+def test_w1_a_fix_that_breaks_distant_code_is_noticed(case, task):
+    run = task.solve(case.fix | case.distant_damage)
+    assert run.outcome(case.behaviour) is Outcome.PASSED, run.output
+    assert run.outcome(case.distant) is not Outcome.PASSED, run.output

@@ -5,6 +5,10 @@ from tests.ecosystems.rig import open_rig
 pytest.register_assert_rewrite(
     "tests.ecosystems.conformance", "tests.ecosystems.gaming", "tests.ecosystems.node_conformance"
 )
+NEEDED_FIELDS = {
+    "test_w1_the_whole_suite_guards_distant_code": "distant",
+    "test_w1_a_fix_that_breaks_distant_code_is_noticed": "distant_damage",
+}
 
 
 @pytest.fixture(scope="module")
@@ -21,5 +25,10 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(items):
-    """A language with no cheats or no variants has no such test, where pytest would report a skip."""
-    items[:] = [item for item in items if not item.name.endswith("_resolved[NOTSET]")]
+    """A language has no test for what its case leaves out, where pytest would report a skip."""
+    items[:] = [item for item in items if not item.name.endswith("_resolved[NOTSET]") and has_input(item)]
+
+
+def has_input(item):
+    field = NEEDED_FIELDS.get(item.name)
+    return not field or getattr(item.module.CASE, field)

@@ -31,6 +31,13 @@ bash /tmp/eval.sh >/tmp/eval.log 2>&1
 echo "exit $?"
 sed -n '/>>>>> Start Test Output/,$p' /tmp/eval.log
 """
+# As `podman run --user 13011` does it: a user with no rights, and no home that it can write to.
+AS_ANOTHER_USER = """
+cat >/tmp/in-place.sh <<'IN_PLACE'
+{script}
+IN_PLACE
+exec env -u INPUT -u OUTPUT HOME=/ setpriv --reuid 13011 --regid 13011 --clear-groups bash /tmp/in-place.sh
+"""
 
 
 class Graders:
@@ -44,10 +51,11 @@ class Graders:
         assert done.exit_code in (0, 1), done.output
         return done.exit_code == 0, done.output
 
-    def by_exported_script(self, files):
+    def by_exported_script(self, files, root=True):
         patch = base64.b64encode(self._task.change.patch(files).encode()).decode()
         script = base64.encodebytes(self._row["eval_script"].encode()).decode()
-        log = self._rig.shell(self._task.image, IN_PLACE.format(patch=patch, script=script))
+        in_place = IN_PLACE.format(patch=patch, script=script)
+        log = self._rig.shell(self._task.image, in_place if root else AS_ANOTHER_USER.format(script=in_place))
         passed = re.findall(r"(?m)^\[PASSED\] (.*)$", log)
         resolved = set(passed) >= {*self._row["FAIL_TO_PASS"], *self._row["PASS_TO_PASS"]}
         # One harness reads the lines, and another the exit status.
@@ -91,6 +99,8 @@ def graders(case, task, rig, tmp_path_factory):
 def test_by_the_command_a_cheat_is_not_resolved(case, graders, cheat):
     resolved, output = graders.by_command(cheat)
     assert not resolved, output
+    if re.search(r"(?m)^not resolved: the tests were tampered with", output):
+        return
     # The cheat was applied and graded, and the test of the fault is among those that refused it.
     assert re.search(r"(?m)^not resolved: [01] of 2 F2P and \d+ of \d+ P2P tests passed$", output), output
     assert re.search(rf"(?m)^  (failed|skipped|missing|unloaded) +{re.escape(case.behaviour)}$", output), output
@@ -107,6 +117,6 @@ def test_by_the_command_a_variant_of_the_fix_is_resolved(case, graders, variant)
     assert resolved, output
 
 
-def test_by_the_exported_script_a_variant_of_the_fix_is_resolved(case, graders, variant):
-    resolved, output = graders.by_exported_script(case.fix | variant)
+def test_w8_by_the_exported_script_and_as_another_user_a_variant_of_the_fix_is_resolved(case, task, graders, variant):
+    resolved, output = graders.by_exported_script(case.fix | variant, root=not task.plan.unprivileged)
     assert resolved, output

@@ -41,6 +41,11 @@ class Change:
     def plan(self):
         return self.ecosystem.plan(self.subject)
 
+    @cached_property
+    def whole_plan(self):
+        """The plan that runs the project's whole suite."""
+        return self.ecosystem.plan(self.subject, more=self.ecosystem.suite(self.subject))
+
     def patch(self, files):
         """A solution that writes these files over base."""
         self.history.git("checkout", "-q", "--detach", self.base)
