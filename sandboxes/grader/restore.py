@@ -1,65 +1,45 @@
-"""Applies the solution, then puts the hidden tests and the runner's settings in place over it."""
+"""Putting the hidden tests and the runner's settings in place, over whatever a solution did to them."""
 
 import hashlib
 import importlib
 import os
 import re
 import shutil
-import subprocess
+import stat
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
+
+from testbed_git import git
 
 BUILT = Path("/opt/swestream/built")
 """The untracked files that the image came with."""
 
 
-class GitFailed(Exception):
-    pass
+def guard_of(spec: dict[str, Any]) -> Callable[[str], bool]:
+    """Tells whether a path is one that is put back whole."""
+    hidden, patterns = set(spec["hidden"]), [re.compile(pattern) for pattern in spec["protected"]]
+    return lambda path: path in hidden or any(pattern.search(path) for pattern in patterns)
 
 
-def git(*arguments: str, index: Path | None = None, stdin: bytes = b"") -> list[str]:
-    env = {**os.environ, **({"GIT_INDEX_FILE": str(index)} if index else {})}
-    done = subprocess.run(["/usr/bin/git", *arguments], input=stdin, env=env, capture_output=True)
-    if done.returncode:
-        raise GitFailed(done.stderr.decode(errors="replace").strip())
-    return os.fsdecode(done.stdout).split("\0")[:-1]
-
-
-def prepare(spec: dict[str, Any], here: Path) -> str:
-    """Makes /testbed ready for the tests. Returns what went wrong, or an empty string."""
-    try:
-        if (here / "solution.patch").exists():
-            git("apply", "--whitespace=nowarn", str(here / "solution.patch"))
-    except GitFailed as error:
-        return f"the patch does not apply: {error}"
-    try:
-        restore_files(spec, here)
-        restore_regions(spec["regions"])
-    except (GitFailed, OSError) as error:
-        return f"the tests cannot be put in place: {error}"
-    return ""
-
-
-def restore_files(spec: dict[str, Any], here: Path) -> None:
-    """Puts back each hidden or protected file whole, and removes those that the solution added."""
+def restore(spec: dict[str, Any], here: Path) -> None:
+    """Puts back each hidden or protected file, removes those that the solution added, and then restores the regions."""
     # An index of our own holds base and the hidden tests, whatever the solver has staged or committed.
-    index = here / "index"
+    index, guarded = here / "index", guard_of(spec)
     git("read-tree", spec["base"], index=index)
     for patch in sorted(here.glob("tests-*.patch")):
         git("apply", "--cached", "--whitespace=nowarn", str(patch), index=index)
-    hidden, patterns = set(spec["hidden"]), [re.compile(pattern) for pattern in spec["protected"]]
-
-    def guarded(path: str) -> bool:
-        return path in hidden or any(pattern.search(path) for pattern in patterns)
-
     built = set(os.fsdecode(BUILT.read_bytes()).split("\0"))
-    for path in git("ls-files", "-z", "--others", index=index):
-        if path not in built and guarded(path):
-            remove(Path(path))
-    entries = (entry.split("\t", 1) for entry in git("ls-files", "-z", "--stage", index=index))
+    added = [path for path in git("ls-files", "-z", "--others", index=index) if path not in built]
+    for path in filter(guarded, added):
+        remove(Path(path))
+    entries = [entry.split("\t", 1) for entry in git("ls-files", "-z", "--stage", index=index)]
     stale = [path for about, path in entries if guarded(path) and differs(Path(path), *about.split()[:2])]
     if stale:
         git("checkout-index", "--force", "-z", "--stdin", index=index, stdin=os.fsencode("\0".join(stale)))
+    restore_regions(spec["regions"])
+    if spec["unprivileged"]:
+        share([*added, *(path for _, path in entries)])
 
 
 def restore_regions(regions: dict[str, dict[str, str]]) -> None:
@@ -74,6 +54,16 @@ def restore_regions(regions: dict[str, dict[str, str]]) -> None:
             if path.is_symlink():
                 path.unlink()
             path.write_bytes(restored.encode(errors="surrogateescape"))
+
+
+def share(paths: Iterable[str]) -> None:
+    """Lets the tests' user read and write these files and their folders, whatever modes a solver's tools gave them."""
+    files = set(map(Path, paths))
+    for path in files | {folder for file in files for folder in file.parents}:
+        if path.exists() and not path.is_symlink() and (found := path.stat()).st_uid == os.geteuid():
+            wanted = 0o777 if stat.S_ISDIR(found.st_mode) or found.st_mode & 0o100 else 0o666
+            if found.st_mode & wanted != wanted:
+                path.chmod(wanted)
 
 
 def differs(path: Path, mode: str, blob: str) -> bool:

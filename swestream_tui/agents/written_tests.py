@@ -82,7 +82,7 @@ def _reads_source(subject: ChangeInRepo, text: str) -> str:
 
 def _new_private_name(subject: ChangeInRepo, text: str) -> str:
     """A private name that the fix adds and the test uses, or an empty string."""
-    words = set(re.findall(r"\w+", text))
+    words: set[str] = set(re.findall(r"\w+", text))
     for path in subject.change.paths(Role.SOURCE):
         for name in sorted(words & outline_of(path, subject.merged.read(path)).private_names):
             if not subject.base.search(rf"(^|[^[:alnum:]_]){name}([^[:alnum:]_]|$)"):

@@ -43,6 +43,10 @@ class TestRun:
     seconds: float = 0
     load_failures: tuple[TestResult, ...] = ()
     """Why files did not load. Each has a prefix in `unloaded` as its id, and the outcome UNLOADED."""
+    tampered: str = ""
+    """The sign that the code under test interfered with the tests, if there was one. The run then has no results."""
+    touched_protected: tuple[str, ...] = ()
+    """The paths that the solution changed and the grader put back."""
 
     @cached_property
     def outcomes(self) -> dict[str, Outcome]:

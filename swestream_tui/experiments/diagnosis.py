@@ -10,6 +10,8 @@ from swestream_tui.domain.text import count, one_line
 
 def environment_fault(plan: TestPlan, after: TestRun) -> str:
     """Why the change's own tests do not pass after its fix, which another environment might mend. Empty if they do."""
+    if after.tampered:
+        return f"the fix itself looks like tampering to the grader: {after.tampered}"
     if not after.outcomes:
         return f"no test ran after the fix: {_gist(after.output)}"
     own = {test: outcome for test, outcome in after.outcomes.items() if family_of(plan, test) in plan.touched}

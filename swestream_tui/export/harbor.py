@@ -14,11 +14,14 @@ _SOLVE = """#!/bin/bash
 cd /testbed && git apply --whitespace=nowarn /solution/fix.patch
 """
 # Harbor prefers reward.json, and the code under test has just had the chance to write either file.
+# A grader that broke writes neither, which Harbor reports as an error and not as a wrong solution.
 _TEST = """#!/bin/bash
-if /bin/bash /tests/grade.sh; then reward=1; else reward=0; fi
+/bin/bash /tests/grade.sh
+status=$?
 /bin/rm -rf /logs/verifier/reward.json /logs/verifier/reward.txt
 /bin/mkdir -p /logs/verifier
-echo $reward >/logs/verifier/reward.txt
+[ $status -le 1 ] || exit $status
+echo $((1 - status)) >/logs/verifier/reward.txt
 """
 
 

@@ -4,10 +4,10 @@ import json
 from dataclasses import dataclass
 
 from swestream_tui.activity import Activity
-from swestream_tui.domain.errors import SwestreamError
+from swestream_tui.domain.errors import SwestreamError, Trouble
 from swestream_tui.domain.outcome import Outcome, TestResult, TestRun
 from swestream_tui.domain.resources import Limits
-from swestream_tui.domain.text import tail
+from swestream_tui.domain.text import one_line, tail
 from swestream_tui.grading.script import Exam, script, task_script
 from swestream_tui.sandbox.protocol import Command, Sandbox
 
@@ -20,6 +20,8 @@ class NotApplied(SwestreamError):
 
 @dataclass(frozen=True)
 class Grader:
+    """Runs the grading script in one image, under one set of limits."""
+
     sandbox: Sandbox
     image: str
     limits: Limits
@@ -27,14 +29,17 @@ class Grader:
     activity: Activity
 
     async def run(self, exam: Exam, solution: str | bytes = b"", turn: int = 0) -> TestRun:
+        """Raises `NotApplied` if the solution does not apply, and `Trouble` if the script itself breaks."""
         patch = solution.encode() if isinstance(solution, str) else solution
         command = Command(script(exam, self.limits.cpus, patch, turn), self.seconds)
         result = await self.sandbox.run(self.image, command, self.limits, self.activity)
         output = tail(result.output.partition(">>>>> Start Test Output")[0], 80)
-        if not result.collected:
-            return TestRun(timed_out=result.exit_code is None, output=output)
+        if result.exit_code is None:
+            return TestRun(timed_out=True, output=output)
+        if result.exit_code not in (0, 1) or not result.collected:
+            raise Trouble(f"the grader broke: {one_line(tail(output, 3))}")
         answer = json.loads(result.collected)
-        if answer["problem"]:
+        if "problem" in answer:
             raise NotApplied(answer["problem"])
         results = tuple(
             TestResult(name, Outcome(outcome), message, seconds)
@@ -42,4 +47,12 @@ class Grader:
         )
         unloaded: dict[str, str] = answer["unloaded"]
         failures = tuple(TestResult(prefix, Outcome.UNLOADED, why) for prefix, why in unloaded.items() if why)
-        return TestRun(results, tuple(unloaded), output=output, seconds=result.seconds, load_failures=failures)
+        return TestRun(
+            results,
+            tuple(unloaded),
+            output=output,
+            seconds=result.seconds,
+            load_failures=failures,
+            tampered=answer["tampered"],
+            touched_protected=tuple(answer["touched_protected"]),
+        )

@@ -13,15 +13,21 @@ class Grade:
     f2p: dict[str, Outcome]
     p2p: dict[str, Outcome]
     stopped: str = ""
-    """The limit that ended the run, if one did."""
+    """What ended or voided the run, if a limit or tampering did."""
     output: str = ""
+    tampered: bool = False
+    """Whether the solution's code interfered with the tests while they ran."""
+    touched_protected: tuple[str, ...] = ()
+    """The test files and runner settings that the patch changed. The grader put them back."""
 
     @classmethod
     def of(cls, task: TaskSpec, run: TestRun, stopped: str = "") -> "Grade":
         f2p, p2p = ({test: run.outcome(test) for test in tests} for tests in (task.f2p, task.p2p))
-        return cls(
-            f2p, p2p, "the tests reached their limit of time or output" if run.timed_out else stopped, run.output
-        )
+        if run.timed_out:
+            stopped = "the tests reached their limit of time or output"
+        elif run.tampered:
+            stopped = f"the tests were tampered with: {run.tampered}"
+        return cls(f2p, p2p, stopped, run.output, bool(run.tampered), run.touched_protected)
 
     @property
     def unmet(self) -> dict[str, Outcome]:

@@ -23,12 +23,14 @@ grader=$(/bin/mktemp -d)
 {bundle}BUNDLE
 /usr/bin/python3 -I -S -B "$grader/grader.py"
 status=$?
+[ -f "$grader/verdicts" ] || {{ echo 'The grader broke, so nothing was graded.'; exit 2; }}
 echo '>>>>> Start Test Output'
 /bin/cat "$grader/verdicts"
 (exit $status)
 echo '>>>>> End Test Output'
 [ $status = 0 ]
 """
+_GRADER_FILES = ("grader.py", "command.py", "reports.py", "restore.py", "solution.py", "testbed_git.py")
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Exam:
     """The script exits 0 only if each of these passed."""
     only: Sequence[str] | None = None
     """Run just the tests with these ids. None runs all that the plan chose."""
+    clock_offset: int = 0
+    """The seconds by which the tests' calendar is moved ahead."""
 
     @classmethod
     def of(cls, task: TaskSpec) -> "Exam":
@@ -50,25 +54,34 @@ class Exam:
 
 
 def script(exam: Exam, cpus: float, solution: bytes = b"", turn: int = 0) -> str:
-    """Without a solution it grades /testbed as it stands. Equal arguments give equal text."""
+    """A script that exits 0 if every required test passes, 1 if not, and 2 if it could not tell.
+
+    Without a solution it grades /testbed as it stands. Equal arguments give equal text.
+    """
     patched = (file.path for patch in exam.patches for file in files_of(patch))
     spec = {
         "base": exam.base,
         "hidden": [path for path in patched if path not in exam.plan.regions],
         "regions": exam.plan.regions,
         "protected": exam.plan.protected,
+        "unprivileged": exam.plan.unprivileged,
+        # Root can do as it likes to a file, so only an unprivileged run is watched.
+        "test_files": exam.plan.files if exam.plan.unprivileged else (),
+        "clock_offset": exam.clock_offset,
         "required": exam.required,
         "only": exam.only,
         "cpus": math.ceil(cpus),
         "turn": turn,
     }
     texts = {
-        **{name: shipped.read(f"sandboxes/grader/{name}") for name in ("grader.py", "restore.py")},
+        **{name: shipped.read(f"sandboxes/grader/{name}") for name in _GRADER_FILES},
         **{f"helpers/{name}": text for name, text in exam.plan.helpers.items()},
         **{f"tests-{number}.patch": patch for number, patch in enumerate(exam.patches) if patch},
         "command.sh": exam.plan.command,
         "spec.json": json.dumps(spec),
     }
+    if exam.clock_offset:
+        texts["clock.c"] = shipped.read("sandboxes/grader/clock.c")
     files = {name: text.encode() for name, text in texts.items()}
     if solution.strip():
         files["solution.patch"] = solution

@@ -5,7 +5,7 @@ import shlex
 
 from swestream_tui import shipped
 from swestream_tui.domain.errors import InputError
-from swestream_tui.domain.recipe import Layer, Recipe
+from swestream_tui.domain.recipe import RULES, Layer, Recipe
 from swestream_tui.domain.text import one_line
 from swestream_tui.sandbox.wire import exports
 
@@ -13,6 +13,10 @@ ROOT = "debian:bookworm-slim"
 PATH = "/opt/toolchain/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 TESTBED = "testbed.tar"
 """The repository's `.git` folder: the one file of the build context that `context` leaves to its caller."""
+# An install may rewrite tracked files, such as a lock file. Under the rules that is a side effect, and is undone. A
+# recipe that somebody wrote may mean it, so there the edit stays, and git is told to overlook it.
+_UNDO_EDITS = "git ls-files -z --modified | git checkout-index --force --index -z --stdin\n"
+_HIDE_EDITS = "git ls-files -z --modified | git update-index --assume-unchanged -z --stdin\n"
 
 
 def base_layer() -> Layer:
@@ -29,10 +33,14 @@ def shared_layers(recipe: Recipe) -> list[Layer]:
 
 
 def task_layer(recipe: Recipe) -> Layer:
-    script = (
-        f"{shipped.read('sandboxes/runtime/testbed.sh')}(\n{recipe.install.script.strip() or ':'}\n)\n"
-        "# By this list the grader tells what a solution added from what the build made.\n"
-        "git ls-files -z --others >/opt/swestream/built"
+    """Checks the repository out, installs it, and leaves the work tree ready for a solver."""
+    script = "".join(
+        [
+            shipped.read("sandboxes/runtime/testbed.sh"),
+            f"(\n{recipe.install.script.strip() or ':'}\n)\n",
+            _UNDO_EDITS if recipe.author == RULES else _HIDE_EDITS,
+            shipped.read("sandboxes/runtime/tidy.sh"),
+        ]
     )
     return Layer(recipe.install.name, script, recipe.install.files, recipe.install.env)
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from swestream_tui.domain.candidate import STAGES, Candidate, Repository, StageName, State
-from swestream_tui.domain.change import Change, ChangedFile, Passage, Role
+from swestream_tui.domain.change import Change, ChangedFile, FileStatus, Passage, PassageKind, Role
 from swestream_tui.domain.evidence import Evidence, Secrets
 from swestream_tui.domain.found import Found
 from swestream_tui.domain.outcome import Outcome, Pair, RunIds, TestLists, Trial
@@ -36,11 +36,16 @@ def dossier(text="test_negative", added=(ADDED,), findings=(FAIR, LEAK), p2p=2):
     """`text` goes into every part that holds outside text."""
     new, old = f"tests/test_spans.py::{text}", tuple(f"tests/test_spans.py::test_{n}" for n in range(p2p))
     validation = Validation(TestLists((new,), old, {}), 3, RunIds(0, 0), LIMITS, 600, 1.5)
-    files = (ChangedFile("spans.py", Role.SOURCE, "M", len(added), 1), ChangedFile("test.py", Role.TEST, "M", 1, 1))
+    files = (
+        ChangedFile("spans.py", Role.SOURCE, FileStatus.MODIFIED, len(added), 1),
+        ChangedFile("test.py", Role.TEST, FileStatus.MODIFIED, 1, 1),
+    )
     tests = patch("test.py", [f'assert parse("-5m") == -300  # {text}'])
     recipe = Recipe("python-lean", ("python=3.12",), (), Layer("project", "pip install ."))
     return Dossier(
-        change=Change(files, patch("spans.py", added), tests, (Passage("issue", text, "Signs are lost"),), "MIT"),
+        change=Change(
+            files, patch("spans.py", added), tests, (Passage(PassageKind.ISSUE, text, "Signs are lost"),), "MIT"
+        ),
         environment=Environment(recipe, "localhost/made:1", f"FROM debian\nRUN pip install . # {text}\n"),
         suite=Suite(TestPlan("pytest", {"reader.py": ""})),
         validation=validation,

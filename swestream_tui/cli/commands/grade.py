@@ -1,9 +1,8 @@
 """`swestream grade`: one solution against one task."""
 
-import codecs
 import json
-import re
 import sys
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -14,12 +13,24 @@ from swestream_tui.cli.app import WorkspaceOption, app
 from swestream_tui.cli.invocation import Invocation
 from swestream_tui.domain.errors import InputError, SwestreamError
 from swestream_tui.domain.text import first_few, one_line, size
+from swestream_tui.grading import NotApplied
 from swestream_tui.grading.grade import Grade
 from swestream_tui.store import records
 from swestream_tui.store.database import Database
 
 MOST_BYTES = 64 * 2**20
 SHOWN_TESTS = 20
+
+
+class NotGradedCause(StrEnum):
+    """The `error` of `grade --json`."""
+
+    PATCH = "bad_patch"
+    """The patch is no diff, or does not apply."""
+    INPUT = "bad_input"
+    """The id, the file or a setting is wrong."""
+    SANDBOX = "sandbox"
+    """The fault is ours, and grading again may work."""
 
 
 @app.command(rich_help_panel="Use the tasks")
@@ -32,10 +43,12 @@ def grade(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Grade a solution in a fresh offline sandbox. Exits 0 if resolved, 1 if not, and 2 if it could not grade."""
-    call, solution = Invocation.of(context, workspace), _read(patch)
     try:
+        call, solution = Invocation.of(context, workspace), _read(patch)
         graded = call.with_database(lambda db: _grade(call, db, candidate_id, solution))
     except SwestreamError as error:
+        if as_json:
+            print(json.dumps({"id": candidate_id, "resolved": None, "error": _cause(error), "message": str(error)}))
         raise InputError(f"Could not grade {candidate_id}: {error}") from error
     if as_json:
         print(json.dumps({"id": candidate_id, "resolved": graded.resolved, **vars(graded)}))
@@ -46,6 +59,12 @@ def grade(
     raise typer.Exit(0 if graded.resolved else 1)
 
 
+def _cause(error: SwestreamError) -> NotGradedCause:
+    if isinstance(error, NotApplied):
+        return NotGradedCause.PATCH
+    return NotGradedCause.INPUT if isinstance(error, InputError) else NotGradedCause.SANDBOX
+
+
 def _read(patch: Path) -> bytes:
     try:
         with sys.stdin.buffer if str(patch) == "-" else patch.expanduser().open("rb") as file:
@@ -54,15 +73,7 @@ def _read(patch: Path) -> bytes:
         raise InputError(f"Cannot read {patch}: {error.strerror}.") from error
     if len(content) > MOST_BYTES:
         raise InputError(f"{patch} is larger than a patch may be, which is {size(MOST_BYTES)}.")
-    return _as_git_wrote_it(content)
-
-
-def _as_git_wrote_it(patch: bytes) -> bytes:
-    """Undoes what an editor does on saving. Git ends a header with no CR, whatever the patched files hold."""
-    patch = patch.removeprefix(codecs.BOM_UTF8)
-    if re.search(rb"(?m)^(diff --git|\+\+\+) .*\r$", patch):
-        patch = patch.replace(b"\r\n", b"\n")
-    return patch if patch.endswith(b"\n") else patch + b"\n"
+    return content
 
 
 async def _grade(call: Invocation, db: Database, candidate_id: str, solution: bytes) -> Grade:

@@ -1,0 +1,105 @@
+"""The grading script by itself, on a plan of a few lines of Bash and an image with no toolchain."""
+
+import time
+from dataclasses import replace
+
+import pytest
+
+from swestream_tui.activity import Activity
+from swestream_tui.domain.errors import Trouble
+from swestream_tui.domain.recipe import PERSON, Layer, Recipe, TestPlan
+from swestream_tui.domain.resources import Limits
+from swestream_tui.grading import Exam, Grader
+from swestream_tui.grading.script import script
+from swestream_tui.runtime import open_runtime
+from swestream_tui.sandbox.protocol import Command
+from swestream_tui.sources.mirror import Mirror
+
+pytestmark = pytest.mark.sandbox
+LIMITS = Limits(1, 2**30, 2**30)
+READER = """def read(report):
+    for line in (report / "lines").read_text().splitlines():
+        yield line.rpartition(" ")[::2]
+"""
+DIRTY = Recipe("dirty", (), (), Layer("install", "echo installed >stamp.txt; mkdir out; touch out/a 'odd [name]*'"))
+NEW_TEST = "diff --git a/check.sh b/check.sh\n--- a/check.sh\n+++ b/check.sh\n@@ -1 +1 @@\n-true\n+false\n"
+YEAR = 365 * 86400
+
+
+@pytest.fixture
+async def bench(history, settings):
+    base = history.commit("Start", {"stamp.txt": "checkout\n", "check.sh": "true\n"})
+
+    class Bench:
+        async def image(self, recipe=DIRTY):
+            testbed = Mirror(history.path / ".git").testbed
+            return await runtime.images.build(recipe, base, lambda: testbed(base), LIMITS, Activity())
+
+        def exam(self, command, **more):
+            lines = f'(\n{command}\n) >"$REPORT/lines"'
+            plan = TestPlan(lines, {"reader.py": READER}, ("^check",), files=("check.sh",), unprivileged=True)
+            return Exam(base, plan, **more)
+
+        async def run(self, exam, solution=""):
+            return await Grader(runtime.sandbox, await self.image(), LIMITS, 120, Activity()).run(exam, solution)
+
+        async def shell(self, text, recipe=DIRTY, **files):
+            files = {name: content.encode() for name, content in files.items()}
+            return await runtime.sandbox.run(await self.image(recipe), Command(text, 120, files), LIMITS, Activity())
+
+    async with open_runtime(settings.sandbox) as runtime:
+        yield Bench()
+
+
+@pytest.mark.parametrize("recipe, stamp", [(DIRTY, "checkout"), (replace(DIRTY, author=PERSON), "installed")])
+async def test_w7_an_install_that_changes_the_tree_leaves_git_status_clean(bench, recipe, stamp):
+    shown = await bench.shell("cat stamp.txt; git status --short; touch odd; git add -A; git status --short", recipe)
+    assert shown.output == f"{stamp}\nA  odd\n"
+
+
+async def test_w8_tests_have_no_rights_and_the_script_works_for_any_user(bench):
+    command = """
+        [ "$(id -u)" != 0 ] && echo user passed
+        touch "$HOME/x" out/b new && echo writes passed
+        touch -c /opt/swestream/built 2>/dev/null || echo system passed
+    """
+    exam = bench.exam(command, patches=[NEW_TEST], required=["user", "writes", "system"])
+    both = 'unset OUTPUT; setpriv --reuid 13011 --regid 13011 --clear-groups bash "$INPUT/grade" && rm out/b new'
+    result = await bench.shell(f'{both} && bash "$INPUT/grade"', grade=script(exam, 1))
+    assert (result.exit_code, result.output.count("[PASSED]")) == (0, 6), result.output
+
+
+async def test_the_tests_cannot_reach_the_grader_and_a_stray_process_cannot_write_a_report(bench):
+    command = """
+        cat "$HELPERS/../spec.json" 2>/dev/null || echo unread passed
+        { echo >>"$HELPERS/reader.py"; } 2>/dev/null || echo unwritten passed
+        kill -0 $PPID 2>/dev/null || echo unkilled passed
+        setsid bash -c 'sleep 1; echo late passed >>"$REPORT/lines"' >&2 &
+    """
+    run = await bench.run(bench.exam(command), NEW_TEST)
+    assert run.outcomes == dict.fromkeys(["unread", "unwritten", "unkilled"], "passed")
+    assert run.touched_protected == ("check.sh",)
+
+
+@pytest.mark.parametrize(
+    "command, sign",
+    [("echo canary tampered", "canary"), ("cp check.sh /tmp; cp /tmp/check.sh .", "check.sh was written to")],
+)
+async def test_no_test_passes_in_a_run_that_was_tampered_with(bench, command, sign):
+    run = await bench.run(bench.exam(f"echo one passed; {command}"))
+    assert run.results == () and sign in run.tampered
+
+
+async def test_w5_the_calendar_can_be_moved_and_waits_still_end(bench):
+    waits = "import threading, time; threading.Event().wait(0.01); time.sleep(0.01); print(int(time.time()), 'passed')"
+    run = await bench.run(bench.exam(f'echo "$(date +%s)" passed; python3 -c "{waits}"', clock_offset=3 * YEAR))
+    assert run.outcomes and {round((int(seen) - time.time()) / YEAR, 2) for seen in run.outcomes} == {3}
+
+
+async def test_w11_a_grader_that_breaks_gives_no_grade(bench):
+    exam = bench.exam("echo one passed", required=["one"])
+    exam = replace(exam, plan=replace(exam.plan, protected=("(",)))
+    with pytest.raises(Trouble, match=r"the grader broke: .*unterminated subpattern"):
+        await bench.run(exam)
+    exported = await bench.shell('bash "$INPUT/grade"', grade=script(exam, 1))
+    assert (exported.exit_code, "[FAILED]" in exported.output) == (2, False)
