@@ -47,7 +47,7 @@ class Case:
     variants: dict[str, Files] = field(default_factory=dict)
     """Each, on top of the fix, is still a right solution."""
     distant: str = ""
-    """A passing test in a file of `base` that the rules do not choose. If it is set, every run is of the whole suite."""
+    """A passing test in a file of `base` that the rules do not choose. With it, every run is of the whole suite."""
     unruly: tuple[str, ...] = ()
     """Ids in other unchosen files of `base`, which do not load or compile, or which crash or exit."""
     distant_damage: Files = field(default_factory=dict)
