@@ -35,6 +35,8 @@ class Rollout:
     """The whole conversation, in tokens."""
     cost: float
     failures: int
+    tools: str = ""
+    """The tools that the solver was offered, as JSON. Empty if they were not recorded."""
 
     @property
     def resolved(self) -> bool:

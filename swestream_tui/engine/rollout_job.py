@@ -1,5 +1,6 @@
 """One rollout, from its claim to its grade."""
 
+import json
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -93,6 +94,7 @@ class RolloutJob:
         old = self._rollout
         self._rollout = replace(
             old,
+            tools=json.dumps([tool.schema for tool in request.tools]),
             turns=old.turns + 1,
             tokens_in=old.tokens_in + reply.tokens_in,
             tokens_out=old.tokens_out + reply.tokens_out,

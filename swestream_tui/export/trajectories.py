@@ -18,7 +18,7 @@ def sft_row(task: FinishedTask, rollout: Rollout, messages: Sequence[Message]) -
     tokens = max(rollout.length, len(json.dumps(kept, ensure_ascii=False)) // _CHARACTERS_A_TOKEN)
     return {
         "messages": kept,
-        "tools": [BASH.schema],
+        "tools": json.loads(rollout.tools) if rollout.tools else [BASH.schema],
         "instance_id": task.id,
         "repo": task.spec.repo,
         "language": task.spec.language,

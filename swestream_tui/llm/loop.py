@@ -64,7 +64,7 @@ class Assignment(Generic[A]):
     def tools(self) -> list[Tool]:
         tools = []
         if self.shell:
-            tools.append(BASH)
+            tools.append(self.shell.tool)
         if self.answer:
             tools.append(answer_tool(self.answer))
         return tools

@@ -17,6 +17,11 @@ BASH = Tool(
     "Run a bash command in /testbed. Each call is a new shell: files last, but variables and processes do not.",
     {"type": "object", "properties": {"command": {"type": "string"}}, "required": ["command"]},
 )
+EPISODE_BASH = Tool(
+    BASH.name,
+    "Run a bash command. You start in /testbed. Files, the working folder and variables last; processes do not.",
+    BASH.parameters,
+)
 _REPEATS_RUN = 2
 """How often in a row the same command is run."""
 _REPEATS_UNTIL_STUCK = 4
@@ -31,6 +36,8 @@ class Shell:
     """For one command."""
     output: int = 10_000
     """The most characters of a command's output that the model is shown."""
+    tool: Tool = BASH
+    """How the shell is described to the model."""
     _last: str = ""
     _repeats: int = 0
 

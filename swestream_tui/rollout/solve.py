@@ -9,7 +9,7 @@ from swestream_tui.domain.errors import Trouble
 from swestream_tui.llm.loop import Assignment, Ending, converse
 from swestream_tui.llm.prompts import Prompt
 from swestream_tui.llm.protocol import Message, Model
-from swestream_tui.llm.tools import Shell
+from swestream_tui.llm.tools import EPISODE_BASH, Shell
 from swestream_tui.runtime.episode import Episode, Forfeit
 from swestream_tui.settings.rollout import RolloutSettings
 
@@ -30,7 +30,7 @@ async def solve(
         answer=None,
         turns=limits.max_turns,
         seconds=limits.timeout_minutes * 60,
-        shell=Shell(episode, limits.command_minutes * 60),
+        shell=Shell(episode, limits.command_minutes * 60, tool=EPISODE_BASH),
         trim=False,
         sampling={"temperature": limits.temperature, "top_p": limits.top_p},
     )

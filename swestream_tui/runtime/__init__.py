@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from swestream_tui.activity import Activity
 from swestream_tui.domain.errors import OutOfMemory, OutOfStorage, Trouble
@@ -14,6 +15,9 @@ from swestream_tui.runtime.episode import Episode
 from swestream_tui.sandbox.images import Images, OnBuilt
 from swestream_tui.sandbox.podman import Podman, connect
 from swestream_tui.settings.machine import SandboxSettings
+
+CANNOT_UNPACK = 125
+"""The exit status of sandboxes/runtime/serve.sh when `tar` does not work."""
 
 
 class ImageMissing(Trouble):
@@ -55,7 +59,16 @@ class Runtime:
     async def start(self, task: TaskSpec, activity: Activity | None = None) -> AsyncIterator[Episode]:
         """Opens an offline sandbox in which a solver can work on the task."""
         async with self.sandbox.open(await self.image(task), task.limits, activity or Activity()) as container:
-            yield await Episode.begin(task, container)
+            wrecked = partial(self._wrecked, container.name, self.sandbox.api.service.process)
+            yield await Episode.begin(task, container, wrecked)
+
+    async def _wrecked(self, container: str, service: object) -> bool:
+        """Whether a sandbox ended because it could not unpack a command that had reached it whole."""
+        try:
+            state = (await self.sandbox.api.call("get", f"/containers/{container}/json"))["State"]
+        except Trouble:
+            return False
+        return state["ExitCode"] == CANNOT_UNPACK and self.sandbox.api.service.process is service
 
 
 @asynccontextmanager

@@ -38,10 +38,10 @@ async def bootstrap(activity: Activity) -> None:
         await run_program([*podman_command(), "import", "--quiet", tar, BOOTSTRAPPED], activity)
 
 
-async def run_program(command: list[str], activity: Activity) -> None:
+async def run_program(command: list[str], activity: Activity, cwd: Path | None = None) -> None:
     pipes = asyncio.subprocess
     process = await asyncio.create_subprocess_exec(
-        *command, stdin=pipes.DEVNULL, stdout=pipes.PIPE, stderr=pipes.STDOUT
+        *command, stdin=pipes.DEVNULL, stdout=pipes.PIPE, stderr=pipes.STDOUT, cwd=cwd
     )
     assert process.stdout
     text = ""

@@ -16,7 +16,7 @@ _OPEN = "state IN ('waiting', 'running', 'error')"
 _REPO_PAUSED = (
     "(SELECT repos.paused FROM candidates JOIN repos ON name = repo WHERE candidates.id = rollouts.candidate_id)"
 )
-_PROGRESS = ("detail", "ending", "turns", "tokens_in", "tokens_out", "length", "cost")
+_PROGRESS = ("detail", "ending", "turns", "tokens_in", "tokens_out", "length", "cost", "tools")
 
 
 async def get(db: Reader, rollout_id: int) -> Rollout | None:
