@@ -46,9 +46,10 @@ def trusting_root(image, folder):
 def rewards(options, folder, agent, root):
     """By task. Harbor's own way to cut the network pulls helper images, so a Compose file does it."""
     build = {"build": {"args": {"ROOT": root}}} if root else {}
-    (folder / "offline.yaml").write_text(json.dumps({"services": {"main": {"network_mode": "none", **build}}}))
+    for environment in folder.glob("tasks/*/environment"):  # The verifier's container is made from this folder too.
+        compose = {"services": {"main": {"network_mode": "none", **build}}}
+        (environment / "docker-compose.yaml").write_text(json.dumps(compose))
     command = [options.harbor, "run", "-p", "tasks", "-a", agent, "-e", "podman", "-o", agent, "-n", "1", "-q", "-y"]
-    command += ["--extra-docker-compose", "offline.yaml", "--delete" if root else "--no-delete"]
     env = {**os.environ, "HARBOR_TELEMETRY": "0", "PATH": f"{options.harbor.parent}:{os.environ['PATH']}"}
     subprocess.run(swestream(folder, "socket", *command), cwd=folder, env=env, stdout=sys.stderr, check=True)
     trials = (json.loads(file.read_text()) for file in folder.glob(f"{agent}/*/*/result.json"))
@@ -65,8 +66,9 @@ def main():
     for export in options.exports:
         shutil.copytree(export, folder / "tasks", dirs_exist_ok=True)
     files = sorted(folder.glob("tasks/*/task.toml"))
-    for file in files if options.build_on else ():
-        file.write_text(re.sub(r"(?m)^docker_image = .*\n", "", file.read_text()))
+    unwanted = "network_mode|docker_image" if options.build_on else "network_mode"
+    for file in files:
+        file.write_text(re.sub(rf"(?m)^({unwanted}) = .*\n", "", file.read_text()))
     with trusting_root(options.build_on, folder) if options.build_on else nullcontext() as root:
         found = {agent: rewards(options, folder, agent, root) for agent in EXPECTED}
     tasks = [tomllib.loads(file.read_text()) for file in files]

@@ -82,8 +82,7 @@ class Card:
         else:
             where = "The images are only on the machine that made them."
         if request.format is Format.HARBOR:
-            where += " With `--force-build`, Harbor builds each from its Dockerfile instead."
-            where += " Without `--no-delete`, Harbor removes the image after the trial."
+            where += " Without the `docker_image` line in `task.toml`, Harbor builds each from its Dockerfile instead."
         return where
 
 

@@ -37,7 +37,8 @@ class ExportRequest:
     push: str = ""
     """A repository in a registry, which gets one tag a task."""
     archive: Path | None = None
-    offline: bool = False
+    online: bool = False
+    """Whether a Harbor task's solver has a network."""
     model: str = ""
     max_tokens: int = MOST_TOKENS
 
@@ -45,7 +46,7 @@ class ExportRequest:
         fits = {
             "--push": not self.push or self.format.holds_tasks,
             "--save-images": not self.archive or self.format.holds_tasks,
-            "--offline": not self.offline or self.format is Format.HARBOR,
+            "--online": not self.online or self.format is Format.HARBOR,
             "--model": not self.model or not self.format.holds_tasks,
             "--max-tokens": self.max_tokens == MOST_TOKENS or self.format is Format.SFT,
         }

@@ -44,8 +44,8 @@ async def run_export(
                 f"Podman no longer has the image of {count(len(gone), 'task')}: {some(gone)}."
                 " `swestream verify`, --push and --save-images build it again."
             )
-    if request.format is Format.HARBOR and not request.push:
-        summary.notes.append("Give Harbor --no-delete, or it removes each task's image after the trial.")
+    if request.format is Format.HARBOR and not (request.push or archive):
+        summary.notes.append("The tasks name images on this machine. For another, export with --push or --save-images.")
     if not summary.written and not request.format.holds_tasks:
         summary.notes.append("`swestream rollout` makes trajectories, and sft takes only the resolved ones.")
     if LeftOut.HELD in summary.left_out and request.format.holds_tasks:

@@ -46,7 +46,7 @@ class Writer:
         def write(task: FinishedTask, image: str) -> None:
             testbed = Mirror(self._catalogue.workspace.mirror(task.spec.repo)).testbed(task.spec.base_commit)
             write_files(
-                folder / task.id, harbor_files(task, image, testbed, self._catalogue.settings, self._request.offline)
+                folder / task.id, harbor_files(task, image, testbed, self._catalogue.settings, self._request.online)
             )
 
         async for task, image in self._tasks():

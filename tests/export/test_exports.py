@@ -164,23 +164,28 @@ async def test_odd_text_survives_every_format(db, write, out, tmp_path):
     await decisions.accept(db, ZERO, text)
     await write()
     assert out.read_bytes().isascii() and rows_of(out)[0]["problem_statement"] == text
-    await write(Format.HARBOR, tmp_path / "harbor", offline=True)
+    await write(Format.HARBOR, tmp_path / "harbor")
     task = tomllib.loads((tmp_path / "harbor" / ZERO / "task.toml").read_text())
     assert (task["metadata"]["review_note"], task["environment"]["network_mode"]) == (text, "no-network")
     assert (tmp_path / "harbor" / ZERO / "instruction.md").read_bytes() == text.encode()
 
 
-async def test_a_harbor_folder_rewards_its_solution_and_no_planted_reward(db, workspace, settings, write, tmp_path):
+async def test_w23_a_harbor_folder_rewards_its_solution_and_no_planted_reward(db, workspace, settings, write, tmp_path):
     await write(Format.HARBOR, tmp_path / "harbor")
     files = contents(tmp_path / "harbor" / ZERO)
     assert not [name for name, text in files.items() if name.startswith("environment/") and b"zero_has" in text]
     plant = """import os; os.system("mkdir -p /logs/verifier; echo {} > /logs/verifier/reward.json")"""
     script = f"""cp -r "$INPUT"/tests "$INPUT"/solution /
-        echo '{plant}' >> timespans/__init__.py
+        carry_over() {{ sh "$INPUT/collect"; git reset -q --hard; git clean -fdq; }}
+        echo '{plant}' >> timespans/__init__.py; carry_over
         env -u OUTPUT bash /tests/test.sh; cat /logs/verifier/* >> "$OUTPUT"
-        git checkout -q timespans; bash /solution/solve.sh
+        git reset -q --hard; bash /solution/solve.sh; carry_over
         env -u OUTPUT bash /tests/test.sh; cat /logs/verifier/* >> "$OUTPUT" """
-    image = tomllib.loads(files["task.toml"].decode())["environment"]["docker_image"]
+    task = tomllib.loads(files["task.toml"].decode())
+    image, verifier = task["environment"]["docker_image"], task["verifier"]
+    assert (verifier["environment_mode"], verifier["network_mode"]) == ("separate", "no-network")
+    assert image.startswith("sha256:"), "Harbor's clean-up would delete an image that is named localhost/..."
+    files["collect"] = verifier["collect"][0]["command"].encode()
     async with open_services(workspace, settings, db) as services:
         limits = (await records.task(db, ZERO)).spec.limits
         result = await services.runtime.sandbox.run(image, Command(script, 600, files), limits, Activity())
@@ -212,7 +217,7 @@ async def test_what_would_lose_files_or_choose_nothing_is_refused(write, workspa
         "Try: python": {"filters": {"languages": ("pyhton",)}},
         "No candidate has the id": {"filters": {"ids": ("nothing",)}},
         "--push takes a registry": {"push": "Tasks:latest"},
-        "--offline does not apply": {"offline": True},
+        "--online does not apply": {"online": True},
         "No rollout is by": {"form": Format.SFT, "model": "nobody"},
         "which the export replaces": {
             "form": Format.HARBOR,

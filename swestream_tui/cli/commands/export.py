@@ -26,7 +26,7 @@ def export_tasks(
     include_held: Annotated[bool, typer.Option("--include-held", help="Add tasks that await a person.")] = False,
     push: Annotated[str, typer.Option(metavar="REGISTRY/NAME", help="Push the images, and name them so.")] = "",
     save_images: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the images in this archive.")] = None,
-    offline: Annotated[bool, typer.Option("--offline", help="harbor: give the tasks no network.")] = False,
+    online: Annotated[bool, typer.Option("--online/--offline", help="harbor: give the solver a network.")] = False,
     model: Annotated[str, typer.Option(metavar="NAME", help="sft and trajectories: only this solver's.")] = "",
     max_tokens: Annotated[int, typer.Option(min=1, help="sft: leave out longer trajectories.")] = MOST_TOKENS,
     language: filters.Languages = None,
@@ -41,7 +41,7 @@ def export_tasks(
     """Write the accepted tasks, or their trajectories, for other tools."""
     call = Invocation.of(context, workspace, flags)
     chosen = replace(filters.of(ids, language, repo, provenance, reviewer, strength, split), include_held=include_held)
-    request = ExportRequest(form, output, chosen, push, save_images, offline, model, max_tokens)
+    request = ExportRequest(form, output, chosen, push, save_images, online, model, max_tokens)
     summary = call.with_database(lambda _: export(call.workspace, call.settings, request, _say))
     print("\n".join(one_line(line, 1000) for line in summary.lines()))
 
