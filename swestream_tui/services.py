@@ -32,7 +32,8 @@ class Services:
     def workbench(self, candidate: Candidate, limits: Limits, time_limit: float, activity: Activity) -> Workbench:
         """Where this candidate's images are built and its tests are run."""
         mirror = Mirror(self.workspace.mirror(candidate.repo))
-        return Workbench(self.runtime, mirror, candidate, limits, time_limit, activity, self.settings.sandbox.memory)
+        memory, hang_seconds = self.settings.sandbox.memory, self.settings.tests.hang_seconds
+        return Workbench(self.runtime, mirror, candidate, limits, time_limit, activity, memory, hang_seconds)
 
 
 @asynccontextmanager

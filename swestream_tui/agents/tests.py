@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import Field
 
@@ -11,7 +11,8 @@ from swestream_tui.agents.excerpts import file_tree, passages, readable, trial_r
 from swestream_tui.agents.proposal import Proposal, show_helpers
 from swestream_tui.agents.runner import AgentRunner, GaveUp
 from swestream_tui.domain.change import Change, ChangedFile, FileStatus, Role
-from swestream_tui.domain.outcome import Outcome, Trial, derive, family_of
+from swestream_tui.domain.listing import derive, family_of
+from swestream_tui.domain.outcome import Outcome, Trial
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.recipe import Environment, Runner, TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
@@ -40,6 +41,13 @@ class EnvironmentAtFault(Exception):
     """The agent holds that no choice of tests can help until the environment is mended. The message says why."""
 
 
+class Found(NamedTuple):
+    suite: Suite
+    trial: Trial
+    subject: ChangeInRepo
+    """The change as if it had come with the agent's tests."""
+
+
 class _Unproved(Exception):
     """The agent's choice gives no task. The message is for the agent."""
 
@@ -53,7 +61,7 @@ class TestAgent:
     earlier: Suite | None
     """The tests that fell short, if any were chosen."""
 
-    async def find_tests(self, failure: str, trial: Trial | None) -> tuple[Suite, Trial]:
+    async def find_tests(self, failure: str, trial: Trial | None) -> Found:
         """A suite that has given both lists in a trial. `failure` and `trial` show what was wrong with the last one.
 
         Raises `GaveUp` or `EnvironmentAtFault`.
@@ -61,7 +69,7 @@ class TestAgent:
         await self.agents.require(AgentRole.TESTS)
         bench, image = self.bench, await self.bench.image(self.environment)
         values = await asyncio.to_thread(self._values, failure, trial)
-        proved: list[tuple[Suite, Trial]] = []
+        proved: list[Found] = []
 
         async def check(answer: Choice) -> str:
             try:
@@ -82,11 +90,11 @@ class TestAgent:
             raise EnvironmentAtFault(answer.reason)
         raise GaveUp(f"the test agent found no way: {answer.reason}")
 
-    async def _prove(self, answer: Choice, session: Session) -> tuple[Suite, Trial]:
+    async def _prove(self, answer: Choice, session: Session) -> Found:
         path = written_tests.relative(answer.new_test_file)
         text = await written_tests.fetch(session, path) if path else ""
-        suite, written = await asyncio.to_thread(self._suite, answer, path, text)
-        if self.earlier and suite == replace(self.earlier, author=suite.author):
+        suite, subject, written = await asyncio.to_thread(self._suite, answer, path, text)
+        if self.earlier and suite.plan == self.earlier.plan and suite.generated_patch == self.earlier.generated_patch:
             raise _Unproved("That is what was tried already. Change something, or answer with `possible` false.")
         runner = SuiteRunner(self.bench, self.change, self.environment, suite)
         trial = await runner.trial()
@@ -98,10 +106,10 @@ class TestAgent:
                 raise _Unproved(f"your test {test} does not pass after the fix\n{trial_report(lists, trial.pair)}")
         if fault := await runner.false_passes(lists):
             raise _Unproved(fault)
-        return suite, trial
+        return Found(suite, trial, subject)
 
-    def _suite(self, answer: Choice, path: str, text: str) -> tuple[Suite, set[str]]:
-        """The suite that the answer describes, and the families of the tests that the agent wrote in `text`."""
+    def _suite(self, answer: Choice, path: str, text: str) -> tuple[Suite, ChangeInRepo, set[str]]:
+        """The suite that the answer describes, the change with its tests, and the families of those in `text`."""
         bench = self.bench
         runner = answer.runner((self.earlier and self.earlier.runner) or self.environment.recipe.runner)
         subject, patch = _with_existing(bench.in_repo(self.change), answer.existing_tests), ""
@@ -112,7 +120,7 @@ class TestAgent:
         plan = plan_for(bench.ecosystem, subject, runner)
         written = set(plan.touched) - others
         written_tests.refuse_miscounted(written)
-        return Suite(plan, patch, self.agents.model(AgentRole.TESTS), runner), written
+        return Suite(plan, patch, self.agents.model(AgentRole.TESTS), runner), subject, written
 
     def _touched(self, subject: ChangeInRepo, runner: Runner | None) -> set[str]:
         try:

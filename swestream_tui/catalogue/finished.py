@@ -9,7 +9,7 @@ from swestream_tui.domain.candidate import State
 from swestream_tui.domain.recipe import PERSON
 from swestream_tui.domain.review import Review
 from swestream_tui.domain.spec import TaskSpec
-from swestream_tui.domain.task import Dossier, Provenance, Task
+from swestream_tui.domain.task import Dossier, Guard, Provenance, Task
 from swestream_tui.domain.text import digest
 from swestream_tui.settings.rollout import SplitSettings
 from swestream_tui.store.decisions import Decision
@@ -50,6 +50,9 @@ class About:
     evidence: str
     """JSON text, like `labels`, so that every row has the same columns."""
     labels: str
+    guard: Guard
+    guard_share: float
+    grader_version: int
 
 
 @dataclass(frozen=True)
@@ -90,6 +93,9 @@ def about_task(task: Task, dossier: Dossier, decision: Decision | None, split: S
         validation_pairs=task.validation.pairs,
         evidence=json.dumps(evidence.summary(task.evidence, review)),
         labels=json.dumps(dossier.labels, sort_keys=True),
+        guard=task.suite.guard,
+        guard_share=round(float(task.suite.guard_share), 3),
+        grader_version=task.validation.grader_version,
     )
 
 

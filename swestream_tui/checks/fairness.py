@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from swestream_tui.analysis.study import holds
 from swestream_tui.analysis.wording import flat
@@ -55,10 +54,9 @@ async def without_private(bench: Workbench, task: Task, needs: Sequence[Need]) -
     bench.activity.say("fairness: running the fix with its private names changed")
     solution = renamed(task.change.fix, [need.text for need in private])
     unmet = (await bench.runtime.grade(task.spec, solution, bench.activity)).unmet
-    f2p, p2p = (tuple(test for test in tests if test not in unmet) for tests in (lists.f2p, lists.p2p))
-    if len(f2p) * 2 < len(lists.f2p) or not p2p:
+    kept = lists.without(unmet, DROPPED)
+    if len(kept.f2p) * 2 < len(lists.f2p) or not kept.p2p:
         return lists, tuple(needs)
-    kept = replace(lists, f2p=f2p, p2p=p2p, dropped=lists.dropped | dict.fromkeys(unmet, DROPPED))
     return kept, tuple(need for need in needs if need not in private)
 
 

@@ -100,6 +100,13 @@ class Rechecked:
 
 
 @dataclass(frozen=True)
+class FlakesKnown:
+    """These families of tests have been seen to be flaky in some task of the candidate's repository."""
+
+    families: frozenset[str]
+
+
+@dataclass(frozen=True)
 class Pause:
     """A person pauses the candidate."""
 
@@ -156,4 +163,4 @@ SettingsEvent = CapReached | ModelAdded | Revived
 Decision = Accept | Dismiss | Return | EditStatement
 """What a person can undo."""
 PersonEvent = Decision | Pause | Resume | Retry | Undo
-Event = EngineEvent | SettingsEvent | PersonEvent | DiscussionFound | Rechecked
+Event = EngineEvent | SettingsEvent | PersonEvent | DiscussionFound | Rechecked | FlakesKnown

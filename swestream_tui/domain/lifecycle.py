@@ -7,8 +7,10 @@ from swestream_tui.domain.candidate import STAGES, Candidate, StageName, State
 from swestream_tui.domain.derivation import OUTPUTS, for_fresh_start, for_revision, keeping_persons_text, without_stale
 from swestream_tui.domain.errors import InputError, Trouble
 from swestream_tui.domain.events import Event, Record, RetryLimits
+from swestream_tui.domain.listing import UNSTABLE, family_of
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.recipe import PERSON
+from swestream_tui.domain.review import Check, Finding
 from swestream_tui.domain.task import NO_NOTE, Dossier, Feedback, Task
 from swestream_tui.domain.verdict import Advance, Hold, Reject, SendBack
 
@@ -44,6 +46,8 @@ def _move(record: Record, event: Event) -> Record:
             return _add_discussion(record, event)
         case events.Rechecked():
             return _recheck(record, event)
+        case events.FlakesKnown(families):
+            return _drop_flakes(record, families)
         case events.Retry(stage):
             return _retry(record, stage)
         case events.Accept():
@@ -158,6 +162,27 @@ def _recheck(record: Record, event: events.Rechecked) -> Record:
         raise Trouble("it was changed while it was being checked")
     record = Record(record.candidate, keeping_persons_text(record.dossier, event.dossier))
     return _close(record, State.HELD, Reason.NO_LONGER_HOLDS, event.fault) if event.fault else record
+
+
+def _drop_flakes(record: Record, families: frozenset[str]) -> Record:
+    """Fewer tests need no new runs. But a task that would be left without a list no longer holds."""
+    dossier = record.dossier
+    suite, old, statement = dossier.suite, dossier.validation, dossier.statement
+    if not (suite and old) or record.candidate.state is State.REJECTED or (dossier.review and dossier.review.flagged):
+        return record
+    flaky = [test for test in old.lists.f2p + old.lists.p2p if family_of(suite.plan, test) in families]
+    new = replace(old, lists=old.lists.without(flaky, UNSTABLE))
+    if not (new.lists.f2p and new.lists.p2p):
+        message = f"it rests on {flaky[0]}, which was flaky in another task of the repository"
+        if record.candidate.state is State.ACCEPTED and (review := dossier.review):  # A person may have relied on it.
+            review = replace(review, findings=(*review.findings, Finding(Check.VERIFY, False, message)))
+            flagged = Record(record.candidate, replace(dossier, review=review))
+            return _close(flagged, State.HELD, Reason.NO_LONGER_HOLDS, message)
+        unvalidated = Record(_queued(record.candidate, StageName.VALIDATE), for_revision(dossier, StageName.VALIDATE))
+        return _close(unvalidated, State.REJECTED, Reason.FLAKY, message)
+    if statement and statement.basis == old.basis:
+        statement = replace(statement, basis=new.basis)
+    return Record(record.candidate, replace(dossier, validation=new, statement=statement))
 
 
 def _retry(record: Record, stage: StageName | None) -> Record:

@@ -1,12 +1,12 @@
-"""Test outcomes, and the rule that turns runs into F2P and P2P lists."""
+"""Test results, runs and lists."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from swestream_tui.domain.recipe import TestPlan
+HANGS = "It does not end within many times the seconds that it takes after the fix."
+"""The message of a test that had to be stopped."""
 
 
 class Outcome(StrEnum):
@@ -58,6 +58,11 @@ class TestRun:
         """The message of each test that has one, by id."""
         return {result.id: result.message for result in self.results if result.message}
 
+    @property
+    def hung(self) -> tuple[str, ...]:
+        """The tests that had to be stopped."""
+        return tuple(result.id for result in self.results if result.message == HANGS)
+
     def outcome(self, test: str) -> Outcome:
         """The outcome of any test, whether or not it ran."""
         return self.outcomes.get(test) or (Outcome.UNLOADED if test.startswith(self.unloaded) else Outcome.MISSING)
@@ -102,54 +107,8 @@ class TestLists:
     dropped: dict[str, str]
     """Tests in neither list, each with the cause."""
 
-
-UNSTABLE = "its outcome or id differs between runs"
-
-
-def needs_base(pair: Pair) -> bool:
-    """Only a test that could not load before the fix is judged by its outcome on base."""
-    return any(pair.before.outcome(test) is Outcome.UNLOADED for test in pair.after.outcomes)
-
-
-def derive(plan: TestPlan, pairs: Sequence[Pair], base: TestRun | None) -> TestLists:
-    tests = sorted({test for pair in pairs for run in (pair.before, pair.after) for test in run.outcomes})
-    # One case that flips shows that its siblings, which run the same code, agreed by luck.
-    flaky = {family_of(plan, test) for test in tests if flips(test, pairs)}
-    f2p, p2p, dropped = [], [], {}
-    for test in tests:
-        family = family_of(plan, test)
-        seen = {(pair.before.outcome(test), pair.after.outcome(test)) for pair in pairs}
-        before, after = next(iter(seen))
-        if len(seen) > 1 or family in flaky:
-            dropped[test] = UNSTABLE
-        elif after is not Outcome.PASSED:
-            dropped[test] = f"{after} after the fix"
-        elif before is Outcome.PASSED:
-            p2p.append(test)
-        elif before is Outcome.FAILED:
-            f2p.append(test)
-        elif before is not Outcome.UNLOADED:
-            dropped[test] = f"{before} before the fix"
-        elif family in plan.touched:
-            f2p.append(test)
-        elif base is None or not (base.results or base.unloaded):
-            dropped[test] = "no result before the fix, nor on base"
-        elif base.outcome(test) is Outcome.PASSED:
-            p2p.append(test)
-        elif base.outcome(test) is Outcome.SKIPPED:
-            dropped[test] = "skipped on base"
-        else:
-            f2p.append(test)
-    return TestLists(tuple(f2p), tuple(p2p), dropped)
-
-
-def family_of(plan: TestPlan, test: str) -> str:
-    found = re.match(plan.family, test)
-    return found[0] if found else test
-
-
-def flips(test: str, pairs: Sequence[Pair]) -> bool:
-    def mixed(runs: Iterable[TestRun]) -> bool:
-        return {run.outcome(test) for run in runs} >= {Outcome.PASSED, Outcome.FAILED}
-
-    return mixed(pair.before for pair in pairs) or mixed(pair.after for pair in pairs)
+    def without(self, tests: Collection[str], cause: str) -> "TestLists":
+        """The lists with some tests dropped."""
+        gone = set(tests).intersection(self.f2p + self.p2p)
+        f2p, p2p = (tuple(test for test in listed if test not in gone) for listed in (self.f2p, self.p2p))
+        return TestLists(f2p, p2p, self.dropped | dict.fromkeys(sorted(gone), cause))

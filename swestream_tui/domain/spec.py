@@ -7,7 +7,7 @@ from swestream_tui.domain.resources import Limits
 
 SPEC_VERSION = 1
 """The version of the fields of `TaskSpec`. It rises when an older release would misread a spec."""
-GRADER_VERSION = 1
+GRADER_VERSION = 2
 """The version of the rules by which the grader tells a right solution from a wrong one."""
 
 

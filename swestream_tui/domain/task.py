@@ -25,6 +25,15 @@ class Provenance(StrEnum):
     AUGMENTED = "augmented"
 
 
+class Guard(StrEnum):
+    """How much of the project the P2P tests protect."""
+
+    SUITE = "suite"
+    """The project's whole test suite."""
+    AFFECTED = "affected"
+    """The tests of the changed code, and as much of the rest as fits the time budget."""
+
+
 @dataclass(frozen=True)
 class Suite:
     """The tests that were chosen, and how they are run."""
@@ -35,6 +44,12 @@ class Suite:
     author: str = RULES
     runner: Runner | None = None
     """What an agent gave for the plan's command and reader."""
+    guard_share: float = 0
+    """The share of the project's test files that the plan runs. It is 0 where that is not known."""
+
+    @property
+    def guard(self) -> Guard:
+        return Guard.SUITE if self.guard_share == 1 else Guard.AFFECTED
 
 
 @dataclass(frozen=True)
@@ -54,6 +69,8 @@ class Validation:
     image_id: str = ""
     """The digest of the image in which the lists were last found to hold."""
     grader_version: int = GRADER_VERSION
+    hung: tuple[str, ...] = ()
+    """The tests that never end before the fix."""
 
     @property
     def basis(self) -> str:

@@ -11,13 +11,14 @@ from swestream_tui.experiments.workbench import Unbuildable, Workbench
 
 async def confirm_lists(bench: Workbench, task: Task) -> tuple[Task, str]:
     """Runs one more pair. Returns the task with the digest of the image, and how the pair differs from the lists."""
-    pair = await SuiteRunner(bench, task.change, task.environment, task.suite).pair(0, "confirming the task")
+    runner = SuiteRunner(bench, task.change, task.environment, task.suite)
+    pair = await runner.pair(0, "confirming the task", task.validation.hung)
     lists = task.validation.lists
     if pair.before.timed_out or pair.after.timed_out:
         return task, "its tests no longer end within its time limit"
     if wrong := [test for test in lists.f2p + lists.p2p if pair.after.outcome(test) is not Outcome.PASSED]:
         return task, f"{count(len(wrong), 'listed test')} no longer passed after the fix, such as {wrong[0]}"
-    if wrong := [test for test in lists.f2p if pair.before.outcome(test) not in (Outcome.FAILED, Outcome.UNLOADED)]:
+    if wrong := [test for test in lists.f2p if pair.before.outcome(test) is Outcome.PASSED]:
         return task, f"{count(len(wrong), 'F2P test')} no longer failed before the fix, such as {wrong[0]}"
     image_id = await bench.runtime.images.id_of(task.environment.image) or ""
     return replace(task, validation=replace(task.validation, image_id=image_id)), ""

@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from swestream_tui.domain.outcome import Outcome, Pair, TestLists, TestRun, family_of
+from swestream_tui.domain.listing import is_own
+from swestream_tui.domain.outcome import Outcome, Pair, TestLists, TestRun
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.text import count, one_line
@@ -14,16 +15,26 @@ def environment_fault(plan: TestPlan, after: TestRun) -> str:
         return f"the fix itself looks like tampering to the grader: {after.tampered}"
     if not after.outcomes:
         return f"no test ran after the fix: {_gist(after.output)}"
-    own = {test: outcome for test, outcome in after.outcomes.items() if family_of(plan, test) in plan.touched}
+    own = {test: outcome for test, outcome in after.outcomes.items() if is_own(plan, test)}
     if failed := [test for test, outcome in own.items() if outcome is Outcome.FAILED]:
         return f"after the fix, {count(len(failed), 'test')} of the change's own still failed, such as {failed[0]}"
     if unloaded := [start for start in after.unloaded if not own or any(t.startswith(start) for t in plan.touched)]:
         return f"{unloaded[0].rstrip(':') or 'the test suite'} cannot load after the fix: {_gist(after.output)}"
     if own and Outcome.PASSED not in own.values():
-        return f"the change's tests are skipped here, such as {next(iter(own))}"
+        first = next(iter(own))
+        return f"the change's tests are skipped here, such as {first}: {one_line(after.message(first))}".rstrip(": ")
     if Outcome.PASSED not in after.outcomes.values():
         return f"no test passed after the fix: {_gist(after.output)}"
     return ""
+
+
+def only_incidental(plan: TestPlan, lists: TestLists, after: TestRun) -> bool:
+    """Whether some of the change's own tests do not pass after its fix, while none of them is F2P.
+
+    Whatever else flips then says nothing of what the change is for.
+    """
+    broken = (test for test, outcome in after.outcomes.items() if outcome is not Outcome.PASSED)
+    return any(is_own(plan, test) for test in broken) and not any(is_own(plan, test) for test in lists.f2p)
 
 
 def missing_list(lists: TestLists, pair: Pair) -> tuple[Reason, str] | None:

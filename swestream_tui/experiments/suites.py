@@ -3,7 +3,9 @@
 import asyncio
 import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from swestream_tui.domain.change import Change, Role
 from swestream_tui.domain.recipe import RULES, Recipe, Runner, TestPlan
@@ -22,13 +24,17 @@ async def choose_suite(bench: Workbench, change: Change, recipe: Recipe, earlier
     return Suite(plan, runner=recipe.runner)
 
 
-def plan_for(ecosystem: Ecosystem, subject: ChangeInRepo, runner: Runner | None) -> TestPlan:
-    """The rules' plan, with the command and the reader of `runner` in place of their own if there is one."""
+def plan_for(ecosystem: Ecosystem, subject: ChangeInRepo, runner: Runner | None, more: Sequence[str] = ()) -> TestPlan:
+    """The rules' plan, with the command and the reader of `runner` in place of their own if there is one.
+
+    It runs the affected tests, and the test files in `more`.
+    """
+    planned = partial(ecosystem.plan, subject, more) if more else partial(ecosystem.plan, subject)
     if runner is None:
-        return ecosystem.plan(subject)
+        return planned()
     changed = tuple(filter(language_of, subject.change.paths(Role.TEST)))
     try:
-        plan = ecosystem.plan(subject)
+        plan = planned()
     except Unsupported:
         if not runner.reader:
             raise

@@ -2,16 +2,21 @@
 
 import asyncio
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from swestream_tui.domain.change import Change
-from swestream_tui.domain.outcome import Outcome, Pair, TestLists, TestRun, Trial, derive, needs_base
+from swestream_tui.domain.listing import derive, is_own, needs_base
+from swestream_tui.domain.outcome import Outcome, Pair, TestLists, TestRun, Trial
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.recipe import Environment
 from swestream_tui.domain.task import Suite
+from swestream_tui.experiments.hangs import HangFinder, hang_limit
 from swestream_tui.experiments.suites import test_files
 from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.grading import Exam
+
+_NOT_RUN = TestRun(output="Not run, since the run after the fix did not end.")
 
 
 @dataclass(frozen=True)
@@ -28,26 +33,47 @@ class SuiteRunner:
         patches = (self.change.test_patch, self.suite.generated_patch)
         return Exam(self.bench.candidate.base_commit, self.suite.plan, patches)
 
-    async def after(self, turn: int = 0) -> TestRun:
-        """One run with the tests and the fix. `turn` numbers the pairs, so that a runner can vary its seed."""
-        return await self._run(self.exam, self.change.fix, turn)
+    async def after(self, seconds: float | None = None) -> TestRun:
+        """One run with the tests and the fix, for at most `seconds` if that is less than the usual limit."""
+        return await self._run(self.exam, self.change.fix, seconds=seconds)
 
-    async def pair(self, turn: int, label: str) -> Pair:
-        """One run before the fix and one after it. `label` is what the dashboard calls them."""
-        self.bench.activity.say(f"{label}: before the fix")
-        before = await self._run(self.exam, "", turn)
-        if before.timed_out:
-            return Pair(before, TestRun(output="Not run, since the run before the fix did not end."))
-        self.bench.activity.say(f"{label}: after the fix")
-        return Pair(before, await self.after(turn))
-
-    async def trial(self) -> Trial:
-        """The first pair, and a run on base if some tests could not load before the fix."""
-        pair = await self.pair(0, "trial")
-        if not needs_base(pair):
+    async def trial(self, after: TestRun | None = None) -> Trial:
+        """The first pair, and a run on base if one is needed. `after` is the run after the fix, if it has been made."""
+        if after is None:
+            self.bench.activity.say("trial: after the fix")
+            after = await self.after()
+        self.bench.activity.say("trial: before the fix")
+        pair = Pair(_NOT_RUN if after.timed_out else await self._first_before(after), after)
+        if not needs_base(self.suite.plan, pair):
             return Trial(pair)
         self.bench.activity.say("trial: on base, without the change's tests")
         return Trial(pair, await self._run(replace(self.exam, patches=())))
+
+    async def pair(self, turn: int, label: str, hung: Sequence[str] = (), clock_offset: int = 0) -> Pair:
+        """One more pair. `turn` lets a runner vary its seed, and `label` is what the dashboard calls the pair.
+
+        The tests in `hung` did not end before the fix in the trial, so they are run apart from the others.
+        """
+        exam = replace(self.exam, clock_offset=clock_offset)
+        self.bench.activity.say(f"{label}: after the fix")
+        after = await self._run(exam, self.change.fix, turn)
+        if after.timed_out:
+            return Pair(_NOT_RUN, after)
+        self.bench.activity.say(f"{label}: before the fix")
+        if hung:
+            return Pair(await self._hang_finder(exam, after, turn).again(hung, self.bench.time_limit), after)
+        return Pair(await self._run(exam, "", turn), after)
+
+    async def without_bystanders(self, lists: TestLists, before: TestRun) -> TestLists:
+        """Drops the F2P tests that fail before the fix only through what another failing test leaves behind."""
+        failed = (test for test in lists.f2p if before.outcome(test) is Outcome.FAILED and test not in before.hung)
+        suspects = [test for test in failed if not is_own(self.suite.plan, test)]
+        if not suspects:
+            return lists
+        self.bench.activity.say("the old tests that fail before the fix, by themselves")
+        alone = await self._run(replace(self.exam, only=suspects))
+        passed = [test for test in suspects if alone.outcome(test) is Outcome.PASSED]
+        return lists.without(passed, "before the fix it fails only after other tests")
 
     def lists(self, trial: Trial) -> TestLists:
         return derive(self.suite.plan, [trial.pair], trial.base)
@@ -68,5 +94,25 @@ class SuiteRunner:
             return f"the test command reports {passed[0]} as passed even when every test file is removed"
         return ""
 
-    async def _run(self, exam: Exam, solution: str = "", turn: int = 0) -> TestRun:
-        return await (await self.bench.grader(self.environment)).run(exam, solution, turn)
+    async def _first_before(self, after: TestRun) -> TestRun:
+        """A run before the fix. If it takes far longer than `after` did, the tests that hang are set apart."""
+        patience = 2 * hang_limit(after, self.bench.hang_seconds)
+        before = await self._run(self.exam, seconds=patience)
+        if not before.timed_out:
+            return before
+        self.bench.activity.say("trial: looking for the tests that do not end before the fix")
+        finder = self._hang_finder(self.exam, after)
+        own = [test for test in after.outcomes if is_own(self.suite.plan, test)]
+        if hung := await finder.find(own) or await finder.find(list(after.outcomes)):
+            return await finder.others(hung, patience)
+        return await self._run(self.exam)  # It was the machine that was slow.
+
+    def _hang_finder(self, exam: Exam, after: TestRun, turn: int = 0) -> HangFinder:
+        async def run(tests: Sequence[str], seconds: float) -> TestRun:
+            return await self._run(replace(exam, only=tests), "", turn, seconds)
+
+        return HangFinder(run, after, self.bench.hang_seconds)
+
+    async def _run(self, exam: Exam, solution: str = "", turn: int = 0, seconds: float | None = None) -> TestRun:
+        grader = await self.bench.grader(self.environment)
+        return await replace(grader, seconds=min(grader.seconds, seconds or grader.seconds)).run(exam, solution, turn)

@@ -37,6 +37,8 @@ class Workbench:
     activity: Activity
     build_memory: int = 0
     """The least memory for building an image again. A build may need more than the tests that set `limits` do."""
+    hang_seconds: float = 15
+    """The least that a test is waited for before it is taken to hang."""
 
     @property
     def ecosystem(self) -> Ecosystem:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from swestream_tui.settings.section import Section
 
@@ -22,6 +22,8 @@ class EnvironmentSettings(Section):
 class TestsSettings(Section):
     timeout_minutes: PositiveFloat = 60
     run_minutes: PositiveFloat = 10
+    suite_seconds: NonNegativeFloat = 60
+    hang_seconds: PositiveFloat = 15
 
 
 class ValidateSettings(Section):

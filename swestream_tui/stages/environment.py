@@ -72,7 +72,7 @@ async def _recipes(step: Step, change: Change) -> list[Recipe]:
     """The recipes to try, in order. Whatever worked for the repository's nearest change comes first."""
     if given := step.settings.recipes.get(step.candidate.repo):
         return [given.recipe()]
-    nearest = await resources.nearest_recipe(step.db, step.candidate)
+    nearest = (await resources.nearest_validated(step.db, step.candidate)).environment
     repair = await lessons.nearest_repair(step.db, step.candidate)
     repairs = [repair] if repair else []
     try:
@@ -81,6 +81,6 @@ async def _recipes(step: Step, change: Change) -> list[Recipe]:
         if not repairs:
             raise
         return repairs
-    if nearest and nearest.author == RULES:
-        return sorted(by_rule, key=lambda recipe: recipe.name != nearest.name) + repairs
+    if nearest and nearest.recipe.author == RULES:
+        return sorted(by_rule, key=lambda recipe: recipe.name != nearest.recipe.name) + repairs
     return repairs + by_rule

@@ -1,23 +1,27 @@
-"""Stage 3: choose the tests, and try them once before and once after the fix."""
+"""Stage 3: choose the affected tests, try them before and after the fix, and widen them towards the whole suite."""
 
 from dataclasses import replace
 
 from swestream_tui.agents.runner import AgentRunner, GaveUp
 from swestream_tui.agents.tests import EnvironmentAtFault, TestAgent
 from swestream_tui.domain.candidate import StageName
-from swestream_tui.domain.outcome import Trial, derive
+from swestream_tui.domain.listing import derive
+from swestream_tui.domain.outcome import Trial
 from swestream_tui.domain.reason import Reason
+from swestream_tui.domain.recipe import RULES
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.domain.task import Dossier, Feedback, Suite
 from swestream_tui.domain.verdict import Advance, Reject, SendBack, Verdict
 from swestream_tui.ecosystems.protocol import Unsupported
-from swestream_tui.experiments.diagnosis import environment_fault, missing_list
+from swestream_tui.experiments.diagnosis import environment_fault, missing_list, only_incidental
+from swestream_tui.experiments.guard import likely_share, widen
 from swestream_tui.experiments.suites import choose_suite
 from swestream_tui.experiments.trials import SuiteRunner
 from swestream_tui.grading import NotApplied
 from swestream_tui.grading.restored import restored_note
 from swestream_tui.settings.model import AgentRole
 from swestream_tui.stages.step import Step
-from swestream_tui.store import results
+from swestream_tui.store import resources, results
 
 _FOR_THE_AGENT = (Reason.NO_F2P, Reason.NO_P2P, Reason.TESTS_BROKEN)
 
@@ -42,17 +46,22 @@ async def _by_rule(step: Step) -> Verdict:
         suite = await choose_suite(step.bench, change, environment.recipe, step.dossier.suite)
     except Unsupported as error:
         return Reject(step.dossier, Reason.TESTS_BROKEN, str(error))
-    runner = SuiteRunner(step.bench, change, environment, suite)
-    trial = await runner.trial()
-    dossier, lists = await _stored(step, suite, trial), runner.lists(trial)
-    if not (missing := missing_list(lists, trial.pair)):
-        fault = await runner.false_passes(lists)
-        return Reject(dossier, Reason.TESTS_BROKEN, fault) if fault else Advance(dossier, _summary(suite, trial))
-    (code, message), after = missing, trial.pair.after
+    runner, trial = await _first_trial(SuiteRunner(step.bench, change, environment, suite))
+    plan, lists, after = runner.suite.plan, runner.lists(trial), trial.pair.after
+    missing = missing_list(lists, trial.pair)
+    if not missing and only_incidental(plan, lists, after):
+        missing = Reason.NO_F2P, f"none of the change's own tests shows its fix, and {lists.f2p[0]} is not one of them"
+    if not missing:
+        if fault := await runner.false_passes(lists):
+            return Reject(await _stored(step, runner.suite, trial), Reason.TESTS_BROKEN, fault)
+        # An agent's suite is widened when the agent chooses it.
+        return await _advance(step, runner, trial, step.bench.in_repo(change) if suite.author == RULES else None)
+
+    (code, message), dossier = missing, await _stored(step, runner.suite, trial)
     if code is not Reason.NO_F2P:
         return Reject(dossier, code, message)
-    note = restored_note(change, suite.plan)
-    if fault := environment_fault(suite.plan, after):
+    note = restored_note(change, plan)
+    if fault := environment_fault(plan, after):
         return SendBack(dossier, Feedback(StageName.ENVIRONMENT, Reason.TESTS_BROKEN, fault + note, after.output))
     return Reject(dossier, code, message + note)
 
@@ -64,21 +73,38 @@ async def _by_agent(step: Step, agents: AgentRunner, code: Reason, failure: str)
     agent = TestAgent(agents, step.bench, dossier.change, dossier.environment, dossier.suite)
     earlier = await results.load(step.db, dossier.trial) if dossier.trial else None
     try:
-        suite, trial = await agent.find_tests(failure, earlier)
+        suite, trial, subject = await agent.find_tests(failure, earlier)
     except EnvironmentAtFault as error:
         model = agents.model(AgentRole.TESTS)
         return SendBack(dossier, Feedback(StageName.ENVIRONMENT, Reason.TESTS_BROKEN, str(error), author=model))
     except GaveUp as error:
         first_line = failure.partition("\n")[0]
         return Reject(dossier, code, f"{first_line}; {error}")
-    return Advance(await _stored(step, suite, trial), _summary(suite, trial))
+    return await _advance(step, SuiteRunner(step.bench, dossier.change, dossier.environment, suite), trial, subject)
+
+
+async def _first_trial(runner: SuiteRunner) -> tuple[SuiteRunner, Trial]:
+    """Tests run without root's rights, unless the change's own tests pass only with them."""
+    trial, plan = await runner.trial(), runner.suite.plan
+    after = trial.pair.after
+    if plan.unprivileged and not (after.timed_out or runner.lists(trial).f2p) and environment_fault(plan, after):
+        as_root = replace(runner, suite=replace(runner.suite, plan=replace(plan, unprivileged=False)))
+        if not environment_fault(plan, after := await as_root.after()):
+            return as_root, await as_root.trial(after)
+    return runner, trial
+
+
+async def _advance(step: Step, runner: SuiteRunner, trial: Trial, subject: ChangeInRepo | None) -> Advance:
+    """With a `subject` to find more tests in, the suite is first widened as far as `tests.suite_seconds` allows."""
+    suite, seconds = runner.suite, step.settings.tests.suite_seconds
+    if subject:
+        neighbour = await resources.nearest_validated(step.db, step.candidate)
+        suite, trial = await widen(runner, subject, trial, seconds, likely_share(neighbour, seconds))
+    lists = derive(suite.plan, [trial.pair], trial.base)
+    written = f", with tests by {suite.author}" if suite.generated_patch else ""
+    summary = f"{len(lists.f2p):,} F2P and {len(lists.p2p):,} P2P in the trial{written}"
+    return Advance(await _stored(step, suite, trial), summary)
 
 
 async def _stored(step: Step, suite: Suite, trial: Trial) -> Dossier:
     return replace(step.dossier, suite=suite, trial=await results.save(step.db, step.candidate.id, trial))
-
-
-def _summary(suite: Suite, trial: Trial) -> str:
-    lists = derive(suite.plan, [trial.pair], trial.base)
-    written = f", with tests by {suite.author}" if suite.generated_patch else ""
-    return f"{len(lists.f2p):,} F2P and {len(lists.p2p):,} P2P in the trial{written}"

@@ -7,7 +7,7 @@ from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.events import Pause, Resume, Retry
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.text import count
-from swestream_tui.store import attempts, candidates, decisions, records, rollouts, runs
+from swestream_tui.store import attempts, candidates, decisions, records, requests, rollouts, runs
 from swestream_tui.store.attempts import AttemptResult
 from swestream_tui.store.database import Database
 
@@ -47,7 +47,9 @@ async def retry(db: Database, ids: Iterable[str], stage: StageName | None = None
 
 
 async def retry_failed(db: Database) -> int:
-    """Retries the candidates in error, and those that the pipeline rejected after selection."""
+    """Retries the candidates in error, those that the pipeline rejected after selection, and sources that failed."""
+    async with db.transaction() as tx:
+        await requests.retry_failed(tx)
     rows = await db.rows(
         "SELECT id FROM candidates WHERE state = 'error'"
         " OR (state = 'rejected' AND stage != 'select' AND code NOT IN (?, ?))",

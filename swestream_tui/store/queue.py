@@ -4,7 +4,7 @@ from swestream_tui.domain import lifecycle
 from swestream_tui.domain.candidate import Candidate, State
 from swestream_tui.domain.events import CapReached, Finished, Frozen, Interrupted, Record, RetryLimits, Started
 from swestream_tui.domain.verdict import Advance, SendBack, Verdict
-from swestream_tui.store import attempts, candidates, records, results
+from swestream_tui.store import attempts, candidates, flakes, records, results
 from swestream_tui.store.attempts import AttemptResult
 from swestream_tui.store.database import Reader, Transaction
 
@@ -61,7 +61,7 @@ async def finish(tx: Transaction, record: Record, verdict: Verdict, limits: Retr
     event = Finished(verdict, limits, cap if await is_full(tx, candidate.repo, cap) else None)
     result, detail = _ending(verdict, lifecycle.apply(record, event).candidate)
     await attempts.end(tx, candidate.attempt_id, result, detail)  # First: a trigger on candidates reads the result.
-    moved = await records.apply(tx, record, event)
+    moved = await flakes.drop_from_lists(tx, await records.apply(tx, record, event))
     await results.prune(tx, candidate.id, moved.dossier)
     if moved.candidate.state.is_final:
         return f"{moved.candidate.state}, {moved.candidate.reason or detail}"

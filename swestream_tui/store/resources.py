@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from swestream_tui.domain.candidate import Candidate, StageName
-from swestream_tui.domain.recipe import Recipe
+from swestream_tui.domain.task import Dossier
 from swestream_tui.store import candidates
 from swestream_tui.store.database import Database, Reader, Transaction
 
@@ -31,15 +31,13 @@ async def raise_profile(tx: Transaction, repo: str, stage: StageName, cpus: floa
     )
 
 
-async def nearest_recipe(db: Reader, candidate: Candidate) -> Recipe | None:
-    """The recipe of the repository's validated change that is closest in time."""
-    value = await db.value(
-        "SELECT value FROM parts WHERE name = 'environment' AND candidate_id ="
-        " (SELECT id FROM candidates WHERE repo = ? AND validated AND language = ?"
-        " ORDER BY abs(merged_at - ?) LIMIT 1)",
+async def nearest_validated(db: Reader, candidate: Candidate) -> Dossier:
+    """The dossier of the repository's validated change that is closest in time. It is empty if there is none."""
+    name = await db.value(
+        "SELECT id FROM candidates WHERE repo = ? AND validated AND language = ? ORDER BY abs(merged_at - ?) LIMIT 1",
         (candidate.repo, candidate.language, candidate.merged_at),
     )
-    return candidates.adapter("environment").validate_json(value).recipe if value else None
+    return await candidates.dossier(db, name) if name else Dossier()
 
 
 async def add_image(db: Database, name: str, parent: str, kind: str, size: int) -> None:

@@ -142,7 +142,7 @@ def test_a_fix_without_tests_is_revived_given_tests_and_exported_as_augmented(st
 
 def test_m5_unfit_tests_and_invented_results_are_refused(story):
     said = [message["content"] for message in story.requests("untested", "tests")[-1]["messages"]]
-    source, private, lie = (text for text in said if text.startswith("Your answer is refused"))
+    source, private, lie = (text for text in said if text and text.startswith("Your answer is refused"))
     assert "looks at the source text" in source
     assert "uses _nothing" in private
     assert "even when every test file is removed" in lie

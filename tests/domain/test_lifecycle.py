@@ -98,6 +98,7 @@ def any_event(random, record, undoable):
     ]
     if candidate.attempt_id is None:
         choices.append(events.DiscussionFound((Passage("issue", "It fails."),), decided=bool(undoable)))
+        choices.append(events.FlakesKnown(frozenset([random.choice(["variant 0", "other"])])))
     if candidate.state in (State.ACCEPTED, State.HELD) and record.dossier.review:
         choices += [flagged(record)] * 2
     return random.choice(choices)
@@ -128,7 +129,7 @@ def play(random):
         elif old.dossier.statement and old.dossier.statement.by_person and not isinstance(event, events.EditStatement):
             assert (dossier.statement.text, dossier.statement.author) == (old.dossier.statement.text, PERSON)
         decided = old.candidate.state is State.ACCEPTED or old.candidate.code is Reason.BY_PERSON
-        if decided and not isinstance(event, events.PersonEvent | events.Rechecked):
+        if decided and not isinstance(event, events.PersonEvent | events.Rechecked | events.FlakesKnown):
             assert (candidate.state, candidate.code) == (old.candidate.state, old.candidate.code)
 
         if candidate.state is State.ACCEPTED:
@@ -201,6 +202,13 @@ def test_y1_a_model_does_not_take_up_a_flagged_task():
     accepted = advanced(NEW)
     held = apply(accepted, flagged(accepted))
     assert apply(apply(held, events.ModelAdded()), events.Revived()) == held
+
+
+def test_w6_a_task_that_rests_on_a_flaky_test_is_no_longer_accepted():
+    flakes = events.FlakesKnown(frozenset(["variant 0"]))
+    accepted, on_its_way = (apply(advanced(NEW, stage), flakes).candidate for stage in (None, StageName.REVIEW))
+    assert (accepted.state, accepted.code) == (State.HELD, Reason.NO_LONGER_HOLDS)
+    assert (on_its_way.state, on_its_way.code, on_its_way.validated) == (State.REJECTED, Reason.FLAKY, False)
 
 
 def test_y3_an_edited_task_stays_held_in_a_repository_at_its_cap():

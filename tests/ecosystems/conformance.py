@@ -10,7 +10,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from swestream_tui.domain.outcome import Outcome, Pair, derive
+from swestream_tui.domain.listing import derive
+from swestream_tui.domain.outcome import Outcome, Pair
 from swestream_tui.ecosystems.roles import role_of
 from tests.ecosystems.gaming import *  # noqa: F403
 from tests.ecosystems.rig import Change

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from swestream_tui.domain.outcome import Pair, derive
+from swestream_tui.domain.listing import derive
+from swestream_tui.domain.outcome import Pair
 from tests.ecosystems.rig import Change
 from tests.support.history import History
 

@@ -6,7 +6,8 @@ import subprocess
 import pytest
 
 from swestream_tui.analysis.study import ParsedChange
-from swestream_tui.domain.outcome import Outcome, Pair, derive
+from swestream_tui.domain.listing import derive
+from swestream_tui.domain.outcome import Outcome, Pair
 from swestream_tui.domain.patch import files_of
 from swestream_tui.ecosystems.python.doctests import FINDER
 from swestream_tui.experiments import audit, strength

@@ -149,8 +149,9 @@ async def test_an_export_sees_one_instant_of_a_run(db, chosen, monkeypatch):
     read = candidates.dossier
 
     async def rejected_meanwhile(reader, name):
-        monkeypatch.undo()
-        await revise(db, DAYS, statement=None)
+        if reader._connection.in_transaction:  # The rows are being written.
+            monkeypatch.undo()
+            await revise(db, DAYS, statement=None)
         return await read(reader, name)
 
     monkeypatch.setattr(candidates, "dossier", rejected_meanwhile)

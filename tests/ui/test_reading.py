@@ -7,6 +7,7 @@ import pytest
 from rich.cells import cell_len
 
 from swestream_tui.domain.candidate import StageName, State
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.review import Finding
 from swestream_tui.store import attempts, candidates, requests, runs
 from tests.ui import made
@@ -72,7 +73,7 @@ async def test_outside_text_stays_text_on_every_screen(opened, db, size):
     await made.add(
         db, f"[/x]\x1b[2J漢'\"){ODD[:4]}", parts=parts, log=ODD + "\n", repo="[b]o/[/r]", title=ODD, reason=ODD
     )
-    await made.add(db, "[/y]", State.REJECTED, code="[/z]", reason=ODD)
+    await made.add(db, "[/y]", State.REJECTED, code=Reason.UNSUITABLE, reason=ODD)
     await requests.add(db, [ODD], None)
     async with db.transaction() as tx:
         await runs.record(tx, "error", ODD)
@@ -103,7 +104,7 @@ async def test_outside_text_stays_text_on_every_screen(opened, db, size):
             await user.press(key)
             check(text)
         await user.press("3")
-        await user.sees("[/z]", "[b]o/[/r]")
+        await user.sees("unsuitable", "[b]o/[/r]")
         check()
         await user.press("1", "G", "t", "enter", "v", "a")
         await user.is_told("cannot be accepted")

@@ -71,6 +71,7 @@ async def _facts(db: Database, candidate_id: str) -> dict[str, Any]:
         **_row(candidate),
         "published": theirs and asdict(theirs),
         "strength": dossier.evidence and dossier.evidence.strength and dossier.evidence.strength.share,
+        "guard": dossier.suite and dossier.suite.guard,
         "base_commit": candidate.base_commit,
         "provenance": task and task.provenance,
         "decision": decision and asdict(decision),
@@ -128,6 +129,8 @@ def _page(facts: dict[str, Any]) -> Iterator[str]:
         failed = [f"{test}  {one_line(failures.get(test, ''), 100)}".rstrip() for test in lists["f2p"]]
         yield from _section(f"F2P ({len(failed):,})", _some(failed))
         yield f"\nP2P: {count(len(lists['p2p']), 'test')}, agreeing in {count(validation['pairs'], 'pair')}"
+        if share := facts["suite"]["guard_share"]:
+            yield f"  from {share:.0%} of the project's test files"
         yield from _section("In neither list", _some([f"{test}: {why}" for test, why in lists["dropped"].items()]))
         if facts["published"]:
             yield from _section("Beside the published row", list(_beside(facts["published"], lists)))

@@ -1,6 +1,7 @@
 """Each test's outcome before and after the fix."""
 
-from swestream_tui.domain.outcome import Outcome, TestLists, Trial, derive
+from swestream_tui.domain.listing import derive
+from swestream_tui.domain.outcome import Outcome, TestLists, Trial
 from swestream_tui.domain.task import Dossier
 from swestream_tui.domain.text import one_line
 from swestream_tui.ui.documents.base import Document, DocumentLine, Listed
