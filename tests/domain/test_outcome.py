@@ -26,7 +26,9 @@ def test_a_listed_test_passed_after_every_fix_and_an_f2p_never_passed_before(pai
     for pair in pairs:
         assert all(pair.after.outcome(test) is Outcome.PASSED for test in lists.f2p + lists.p2p)
         assert all(pair.before.outcome(test) not in (Outcome.PASSED, Outcome.MISSING) for test in lists.f2p)
-        assert all(pair.before.outcome(test) in (Outcome.PASSED, Outcome.UNLOADED) for test in lists.p2p)
+        for test in lists.p2p:
+            before = pair.before.outcome(test)
+            assert (base.outcome(test) if before in (Outcome.UNLOADED, Outcome.SKIPPED) else before) is Outcome.PASSED
     assert derive(PLAN, pairs[::-1], base) == lists
 
 
