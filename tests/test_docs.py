@@ -21,6 +21,10 @@ SHARED_FLAGS = {"--workspace", "-w", "--set", "--help", "-h"}
 """These are explained once, in the section on `swestream` itself."""
 
 
+def spellings(option):
+    return [*option.opts, *option.secondary_opts]
+
+
 def prose(page):
     """A page without its blocks of code."""
     return re.sub(r"(?ms)^ *```.*?^ *```", "", page.read_text(encoding="utf-8"))
@@ -38,7 +42,7 @@ def real_flags():
         importlib.import_module(f"{commands.__name__}.{module.name}")
     group = typer.main.get_command(app)
     return {
-        name: {flag for each in command.params if not each.hidden for flag in each.opts if flag.startswith("-")}
+        name: {flag for each in command.params if not each.hidden for flag in spellings(each) if flag.startswith("-")}
         for name, command in {"swestream": group, **group.commands}.items()
     }
 

@@ -48,8 +48,9 @@ class About:
     strength: StrengthClass
     validation_pairs: int
     evidence: str
-    """JSON text, like `labels`, so that every row has the same columns."""
+    """JSON text, like `labels` and `tags`, so that every row has the same columns."""
     labels: str
+    tags: str
     guard: Guard
     guard_share: float
     grader_version: int
@@ -93,6 +94,7 @@ def about_task(task: Task, dossier: Dossier, decision: Decision | None, split: S
         validation_pairs=task.validation.pairs,
         evidence=json.dumps(evidence.summary(task.evidence, review)),
         labels=json.dumps(dossier.labels, sort_keys=True),
+        tags=json.dumps(dossier.tags),
         guard=task.suite.guard,
         guard_share=round(float(task.suite.guard_share), 3),
         grader_version=task.validation.grader_version,

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from swestream_tui.cli.invocation import Invocation
-from swestream_tui.cli.launch import launch
+from swestream_tui.cli.launch import open_app
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -35,4 +35,4 @@ def _shared(
         raise typer.Exit
     context.obj = (workspace, flags or [])
     if context.invoked_subcommand is None:
-        launch(Invocation.of(context, None), headless=False)
+        open_app(Invocation.of(context, None))

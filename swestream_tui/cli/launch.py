@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from swestream_tui.cli.invocation import Invocation
 from swestream_tui.domain.candidate import State
-from swestream_tui.domain.errors import Fatal
+from swestream_tui.domain.errors import Fatal, InputError
 from swestream_tui.domain.text import count, one_line
 from swestream_tui.store import candidates, intake, queue, rollouts, runs
 from swestream_tui.store.database import Database
@@ -19,23 +19,38 @@ QUIET_SECONDS = 20
 
 
 def launch(call: Invocation, headless: bool) -> None:
-    """Without a terminal there is nothing to draw on, so the run is headless."""
+    """Runs the engine, or watches the one that runs. Without a terminal to draw on, the run is headless."""
     with call.workspace.lock() as owner:
-        if not headless and sys.stdin.isatty() and sys.stdout.isatty():
-            os.environ.setdefault("TEXTUAL_FPS", "240")  # Read on import. At 60, a key waits 17 ms for its frame.
-            gc.disable()  # Imports make no garbage, and looking for it would delay the first paint.
-            from swestream_tui.ui import run_app
-
-            gc.freeze()  # A full collection over all that is imported would show as a stutter.
-            gc.enable()
-
+        if not headless and _has_terminal():
             if owner:
                 _check_podman()
-            run_app(call.workspace, call.settings, owner)
+            _show_app(call, engine=owner)
         elif owner:
             call.with_database(lambda db: _Headless(call, db).run(), create=True)
         else:
             call.with_database(_refuse, create=True)
+
+
+def open_app(call: Invocation) -> None:
+    """Opens the app and starts no work."""
+    if not _has_terminal():
+        raise InputError("The app needs a terminal. `swestream run --headless` goes on with the work without one.")
+    call.workspace.create()
+    _show_app(call, engine=False)
+
+
+def _has_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def _show_app(call: Invocation, engine: bool) -> None:
+    os.environ.setdefault("TEXTUAL_FPS", "240")  # Read on import. At 60, a key waits 17 ms for its frame.
+    gc.disable()  # Imports make no garbage, and looking for it would delay the first paint.
+    from swestream_tui.ui import run_app
+
+    gc.freeze()  # A full collection over all that is imported would show as a stutter.
+    gc.enable()
+    run_app(call.workspace, call.settings, engine)
 
 
 def _check_podman() -> None:

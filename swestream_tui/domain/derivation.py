@@ -1,11 +1,13 @@
 """Which stage makes each part of a dossier and from what, and so which parts a revision makes stale."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.task import Dossier
 
+BY_PERSON = "a person dropped it"
 OUTPUTS = {
     StageName.SELECT: ("change",),
     StageName.ENVIRONMENT: ("environment",),
@@ -44,15 +46,26 @@ def for_revision(dossier: Dossier, stage: StageName) -> Dossier:
 def for_fresh_start(dossier: Dossier, stage: StageName) -> Dossier:
     """Drops all that this stage and the later ones made, except a statement that a person wrote."""
     cleared = replace(_without(dossier, _outputs_from(stage)), feedback=None)
-    return keeping_persons_text(dossier, cleared)
+    return keeping_persons_work(dossier, cleared)
 
 
-def keeping_persons_text(old: Dossier, new: Dossier) -> Dossier:
-    """Puts back a statement that a person wrote, if `new` has lost it."""
-    theirs, now = old.statement, new.statement
+def keeping_persons_work(old: Dossier, new: Dossier) -> Dossier:
+    """`new`, with the statement that a person wrote, their tags, and without the tests that they dropped."""
+    new, theirs, now = replace(new, tags=old.tags, dropped_tests=old.dropped_tests), old.statement, new.statement
     if theirs and theirs.by_person and not (now and now.by_person and now.text == theirs.text):
-        return replace(new, statement=theirs)
-    return new
+        new = replace(new, statement=theirs)
+    return without_tests(new, old.dropped_tests, BY_PERSON)
+
+
+def without_tests(dossier: Dossier, tests: Collection[str], cause: str) -> Dossier:
+    """Takes tests out of the lists. That needs no new runs, and the statement still covers the tests that remain."""
+    old, statement = dossier.validation, dossier.statement
+    if not (old and tests):
+        return dossier
+    new = replace(old, lists=old.lists.without(tests, cause))
+    if statement and statement.basis == old.basis:
+        statement = replace(statement, basis=new.basis)
+    return replace(dossier, validation=new, statement=statement)
 
 
 def _outputs_from(stage: StageName) -> list[str]:

@@ -151,6 +151,21 @@ class EditStatement:
 
 
 @dataclass(frozen=True)
+class DropTest:
+    """A person takes a test out of the task's lists."""
+
+    test: str
+
+
+@dataclass(frozen=True)
+class Tag:
+    """A person gives the candidate a tag, or takes it away."""
+
+    tag: str
+    present: bool = True
+
+
+@dataclass(frozen=True)
 class Undo:
     """A person takes a decision back."""
 
@@ -160,7 +175,7 @@ class Undo:
 
 EngineEvent = Started | Frozen | Finished | Failed | Interrupted
 SettingsEvent = CapReached | ModelAdded | Revived
-Decision = Accept | Dismiss | Return | EditStatement
+Decision = Accept | Dismiss | Return | EditStatement | DropTest
 """What a person can undo."""
-PersonEvent = Decision | Pause | Resume | Retry | Undo
+PersonEvent = Decision | Pause | Resume | Retry | Tag | Undo
 Event = EngineEvent | SettingsEvent | PersonEvent | DiscussionFound | Rechecked | FlakesKnown

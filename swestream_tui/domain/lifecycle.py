@@ -4,7 +4,15 @@ from dataclasses import replace
 
 from swestream_tui.domain import events
 from swestream_tui.domain.candidate import STAGES, Candidate, StageName, State
-from swestream_tui.domain.derivation import OUTPUTS, for_fresh_start, for_revision, keeping_persons_text, without_stale
+from swestream_tui.domain.derivation import (
+    BY_PERSON,
+    OUTPUTS,
+    for_fresh_start,
+    for_revision,
+    keeping_persons_work,
+    without_stale,
+    without_tests,
+)
 from swestream_tui.domain.errors import InputError, Trouble
 from swestream_tui.domain.events import Event, Record, RetryLimits
 from swestream_tui.domain.listing import UNSTABLE, family_of
@@ -20,14 +28,22 @@ FOR_A_PERSON = (Reason.AWAITS_PERSON, Reason.UNSURE, Reason.NO_LONGER_HOLDS, Rea
 """The holds that no model can lift."""
 SET_ASIDE = (Reason.CAP_REACHED, Reason.AWAITS_MODEL, Reason.EXCLUDED)
 """The ends that follow from a setting, and that another setting undoes."""
-_BOOKKEEPING = (events.Started, events.Frozen, events.Failed, events.Interrupted, events.Pause, events.Resume)
+_BOOKKEEPING = (
+    events.Started,
+    events.Frozen,
+    events.Failed,
+    events.Interrupted,
+    events.Pause,
+    events.Resume,
+    events.Tag,
+)
 """Events that change nothing of what is known about a candidate, so a decision can still be undone after them."""
 
 
 def apply(record: Record, event: Event) -> Record:
     """The record after the event. Raises `InputError` for a person's request that cannot be granted."""
     if isinstance(event, events.Undo):
-        return _undo(record.candidate, event.before)
+        return _undo(record, event.before)
     moved = _move(record, event)
     if isinstance(event, _BOOKKEEPING) or (moved == record and not isinstance(event, events.Decision)):
         return moved
@@ -56,6 +72,11 @@ def _move(record: Record, event: Event) -> Record:
             return _close(record, State.REJECTED, Reason.BY_PERSON, reason)
         case events.Return(stage, note):
             return _return(record, stage, note)
+        case events.DropTest(test):
+            return _drop_test(record, test)
+        case events.Tag(tag, present):
+            tags = {*record.dossier.tags, tag} if present else set(record.dossier.tags) - {tag}
+            return replace(record, dossier=replace(record.dossier, tags=tuple(sorted(tags))))
         case events.EditStatement(text):
             return _edit(record, text)
         case _:
@@ -86,7 +107,7 @@ def _mark(candidate: Candidate, event: Event) -> Candidate:
 
 def _finish(record: Record, event: events.Finished) -> Record:
     candidate, verdict = replace(record.candidate, failures=0), event.verdict
-    dossier = keeping_persons_text(record.dossier, verdict.dossier)
+    dossier = keeping_persons_work(record.dossier, verdict.dossier)
     record = Record(candidate, without_stale(record.dossier, dossier, fresh=OUTPUTS[candidate.stage]))
     match verdict:
         case Advance():
@@ -102,10 +123,12 @@ def _finish(record: Record, event: events.Finished) -> Record:
 def _advance(record: Record, full_at: int | None) -> Record:
     candidate, dossier = record.candidate, replace(record.dossier, feedback=None)
     record = Record(candidate, dossier)
+    if dossier.dropped_tests and dossier.validation and not _has_both_lists(dossier):
+        return _unvalidate(record, Reason.BY_PERSON, "without the tests that a person dropped, a list is empty")
     if candidate.stage is StageName.REVIEW:
         if full_at is None:
             return _close(record, State.ACCEPTED)
-        state = State.HELD if _has_persons_text(dossier) else State.REJECTED
+        state = State.HELD if _was_edited(dossier) else State.REJECTED
         return _close(record, state, Reason.CAP_REACHED, _cap_message(full_at))
     stage = STAGES[candidate.stage.position + 1]
     if candidate.stage is StageName.VALIDATE:
@@ -132,8 +155,8 @@ def _send_back(record: Record, feedback: Feedback, limits: RetryLimits) -> Recor
 
 
 def _set_aside(record: Record, cap: int) -> Record:
-    """A task that a person has rewritten is still checked, and then waits for them."""
-    if record.candidate.state not in (State.WAITING, State.ERROR) or _has_persons_text(record.dossier):
+    """A task that a person has edited is still checked, and then waits for them."""
+    if record.candidate.state not in (State.WAITING, State.ERROR) or _was_edited(record.dossier):
         return record
     return _close(record, State.REJECTED, Reason.CAP_REACHED, _cap_message(cap))
 
@@ -160,29 +183,30 @@ def _recheck(record: Record, event: events.Rechecked) -> Record:
     """A task with a fault is held, even one that a person had accepted."""
     if record.candidate.revision != event.revision or not record.candidate.state.is_final:
         raise Trouble("it was changed while it was being checked")
-    record = Record(record.candidate, keeping_persons_text(record.dossier, event.dossier))
+    record = Record(record.candidate, keeping_persons_work(record.dossier, event.dossier))
     return _close(record, State.HELD, Reason.NO_LONGER_HOLDS, event.fault) if event.fault else record
 
 
 def _drop_flakes(record: Record, families: frozenset[str]) -> Record:
-    """Fewer tests need no new runs. But a task that would be left without a list no longer holds."""
-    dossier = record.dossier
-    suite, old, statement = dossier.suite, dossier.validation, dossier.statement
-    if not (suite and old) or record.candidate.state is State.REJECTED or (dossier.review and dossier.review.flagged):
+    """A task that would be left without a list no longer holds."""
+    candidate, dossier, review = record.candidate, record.dossier, record.dossier.review
+    if not (dossier.suite and dossier.validation) or candidate.state is State.REJECTED or (review and review.flagged):
         return record
-    flaky = [test for test in old.lists.f2p + old.lists.p2p if family_of(suite.plan, test) in families]
-    new = replace(old, lists=old.lists.without(flaky, UNSTABLE))
-    if not (new.lists.f2p and new.lists.p2p):
-        message = f"it rests on {flaky[0]}, which was flaky in another task of the repository"
-        if record.candidate.state is State.ACCEPTED and (review := dossier.review):  # A person may have relied on it.
-            review = replace(review, findings=(*review.findings, Finding(Check.VERIFY, False, message)))
-            flagged = Record(record.candidate, replace(dossier, review=review))
-            return _close(flagged, State.HELD, Reason.NO_LONGER_HOLDS, message)
-        unvalidated = Record(_queued(record.candidate, StageName.VALIDATE), for_revision(dossier, StageName.VALIDATE))
-        return _close(unvalidated, State.REJECTED, Reason.FLAKY, message)
-    if statement and statement.basis == old.basis:
-        statement = replace(statement, basis=new.basis)
-    return Record(record.candidate, replace(dossier, validation=new, statement=statement))
+    lists = dossier.validation.lists
+    flaky = [test for test in lists.f2p + lists.p2p if family_of(dossier.suite.plan, test) in families]
+    if _has_both_lists(narrowed := without_tests(dossier, flaky, UNSTABLE)):
+        return Record(candidate, narrowed)
+    message = f"it rests on {flaky[0]}, which was flaky in another task of the repository"
+    if candidate.state is State.ACCEPTED and review:  # It may have been exported, so a person is told.
+        review = replace(review, findings=(*review.findings, Finding(Check.VERIFY, False, message)))
+        return _close(Record(candidate, replace(dossier, review=review)), State.HELD, Reason.NO_LONGER_HOLDS, message)
+    return _unvalidate(record, Reason.FLAKY, message)
+
+
+def _unvalidate(record: Record, code: Reason, message: str) -> Record:
+    """Rejects a candidate at the validate stage, because its lists have become useless."""
+    back = Record(_queued(record.candidate, StageName.VALIDATE), for_revision(record.dossier, StageName.VALIDATE))
+    return _close(back, State.REJECTED, code, message)
 
 
 def _retry(record: Record, stage: StageName | None) -> Record:
@@ -221,13 +245,27 @@ def _edit(record: Record, text: str) -> Record:
     return _reopen(record, replace(record.candidate, failed_reviews=0), dossier, StageName.REVIEW)
 
 
-def _undo(now: Candidate, before: Record) -> Record:
+def _drop_test(record: Record, test: str) -> Record:
+    lists = Task.require(record.candidate, record.dossier).validation.lists
+    if test not in lists.f2p + lists.p2p:
+        raise InputError(
+            f"{record.candidate.id} does not list the test {test!r}. `swestream show --json` gives the ids."
+        )
+    dossier = without_tests(record.dossier, [test], BY_PERSON)
+    if not _has_both_lists(dossier):
+        raise InputError(f"{test} is the last test of its list, and a task needs both. Reject the task instead.")
+    dossier = replace(dossier, dropped_tests=(*dossier.dropped_tests, test), review=None, feedback=None)
+    return _reopen(record, replace(record.candidate, failed_reviews=0), dossier, StageName.REVIEW)
+
+
+def _undo(record: Record, before: Record) -> Record:
+    now = record.candidate
     if now.revision != before.candidate.revision + 1:
         raise InputError(f"{now.id} has moved on since that decision, so it cannot be undone.")
     candidate = before.candidate
     if not candidate.state.is_final:
         candidate = _queued(replace(candidate, paused=candidate.paused or now.paused), candidate.stage)
-    return Record(candidate, before.dossier)
+    return Record(candidate, replace(before.dossier, tags=record.dossier.tags))
 
 
 def _reopen(old: Record, candidate: Candidate, dossier: Dossier, stage: StageName) -> Record:
@@ -270,8 +308,12 @@ def _model_may_help(candidate: Candidate) -> bool:
     return candidate.state is State.REJECTED and candidate.code in FOR_AN_AGENT
 
 
-def _has_persons_text(dossier: Dossier) -> bool:
-    return bool(dossier.statement and dossier.statement.by_person)
+def _has_both_lists(dossier: Dossier) -> bool:
+    return bool(dossier.validation and dossier.validation.lists.f2p and dossier.validation.lists.p2p)
+
+
+def _was_edited(dossier: Dossier) -> bool:
+    return bool(dossier.dropped_tests or (dossier.statement and dossier.statement.by_person))
 
 
 def _cap_message(cap: int) -> str:

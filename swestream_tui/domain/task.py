@@ -135,6 +135,10 @@ class Dossier:
     feedback: Feedback | None = None
     labels: dict[str, str] = field(default_factory=dict)
     """Descriptions that decide nothing, such as a category or a difficulty."""
+    tags: tuple[str, ...] = ()
+    """A person's own words to find the task by."""
+    dropped_tests: tuple[str, ...] = ()
+    """The tests that a person took out of the lists. They stay out if the task is validated again."""
 
 
 @dataclass(frozen=True)

@@ -65,13 +65,20 @@ async def pause_run(db: Database) -> None:
 
 
 async def resume_run(db: Database) -> None:
+    """Lifts the run's own pause. Whatever was paused by itself stays paused."""
+    async with db.transaction() as tx:
+        await runs.set_paused(tx, False)
+        await runs.record(tx, "command", "resumed the run")
+
+
+async def resume_all(db: Database) -> None:
     """Lifts every pause: the run's, and those of repositories, candidates and rollouts."""
     async with db.transaction() as tx:
         await runs.set_paused(tx, False)
         await tx.run("UPDATE repos SET paused = 0 WHERE paused")
         await records.apply_where(tx, "paused", (), Resume())
         await rollouts.resume_all(tx)
-        await runs.record(tx, "command", "resumed the run")
+        await runs.record(tx, "command", "lifted every pause")
 
 
 async def _set_paused(db: Database, ids: Iterable[str], paused: bool) -> int:

@@ -1,5 +1,6 @@
 """A person's decisions. Each is stored beside the automatic verdict, wins over it, and can be undone."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
@@ -53,9 +54,22 @@ async def send_back(db: Database, candidate_id: str, stage: StageName, note: str
     return await _decide(db, candidate_id, Action.SEND_BACK, events.Return(stage, note), note)
 
 
-async def edit_statement(db: Database, candidate_id: str, text: str) -> int:
+async def edit_statement(db: Database, candidate_id: str, text: str, note: str = "") -> int:
     """Replaces the statement. The task then goes through review again."""
-    return await _decide(db, candidate_id, Action.EDIT, events.EditStatement(text))
+    return await _decide(db, candidate_id, Action.EDIT, events.EditStatement(text), note)
+
+
+async def drop_test(db: Database, candidate_id: str, test: str, note: str = "") -> int:
+    """Takes a test out of the lists. The task then goes through review again."""
+    return await _decide(db, candidate_id, Action.EDIT, events.DropTest(test), note or f"dropped {test}")
+
+
+async def tag(db: Database, candidate_id: str, name: str, present: bool = True) -> None:
+    """Adds or removes a tag. That decides nothing, so it interrupts nothing."""
+    if not re.fullmatch(r"[\w.:/+-]{1,64}", name):
+        raise InputError(f"A tag is one word of at most 64 letters, digits and . : / + - _, which {name!r} is not.")
+    async with db.transaction() as tx:
+        await records.apply(tx, await records.get(tx, candidate_id), events.Tag(name, present))
 
 
 async def undo(db: Database, decision_id: int) -> str:

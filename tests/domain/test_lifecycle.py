@@ -48,7 +48,7 @@ def work(record, variant=0):
         case StageName.TESTS:
             return replace(dossier, suite=Suite(TestPlan(name, {})), trial=runs)
         case StageName.VALIDATE:
-            lists = TestLists((name,), ("old",), {})
+            lists = TestLists((name,), ("old", "older"), {})
             return replace(
                 dossier, validation=Validation(lists, 3, runs, Limits(1, 1, 1), 600, 1, validated_parts(dossier))
             )
@@ -94,6 +94,7 @@ def any_event(random, record, undoable):
         *(events.Pause(), events.Resume(), events.Resume(), events.Accept(), events.Dismiss("no"), events.Retry()),
         *(events.CapReached(1), events.ModelAdded(), events.Revived(), events.EditStatement(f"mine {next(SERIALS)}")),
         *(kind(random.choice(STAGES)) for kind in (events.Retry, events.Return)),
+        *(events.DropTest(random.choice(["old", "older"])), events.Tag("mine")),
         *map(events.Undo, undoable[-2:]),
     ]
     if candidate.attempt_id is None:
@@ -125,7 +126,7 @@ def play(random):
 
         if isinstance(event, events.Undo):
             assert event.before is undoable.pop(), "a later decision would be lost"
-            assert dossier == event.before.dossier
+            assert dossier == replace(event.before.dossier, tags=old.dossier.tags)
         elif old.dossier.statement and old.dossier.statement.by_person and not isinstance(event, events.EditStatement):
             assert (dossier.statement.text, dossier.statement.author) == (old.dossier.statement.text, PERSON)
         decided = old.candidate.state is State.ACCEPTED or old.candidate.code is Reason.BY_PERSON
@@ -136,6 +137,7 @@ def play(random):
             assert candidate.validated and dossier.validation.image_id == validated_parts(dossier)
             assert dossier.review.findings[0].message == reviewed_parts(dossier)
             assert not (isinstance(event, Finished) and dossier.validation.last in discredited)
+            assert not set(dossier.dropped_tests) & set(dossier.validation.lists.p2p)
             accepted += 1
         assert candidate.validated == (candidate.stage.position > StageName.VALIDATE.position)
         assert bool(candidate.code) == (candidate.state in (State.HELD, State.REJECTED))
@@ -209,6 +211,16 @@ def test_w6_a_task_that_rests_on_a_flaky_test_is_no_longer_accepted():
     accepted, on_its_way = (apply(advanced(NEW, stage), flakes).candidate for stage in (None, StageName.REVIEW))
     assert (accepted.state, accepted.code) == (State.HELD, Reason.NO_LONGER_HOLDS)
     assert (on_its_way.state, on_its_way.code, on_its_way.validated) == (State.REJECTED, Reason.FLAKY, False)
+
+
+def test_a_dropped_test_stays_out_and_a_tag_stays_on_through_retries_and_undo():
+    accepted = advanced(NEW)
+    tagged = apply(apply(accepted, events.DropTest("older")), events.Tag("mine"))
+    assert apply(tagged, events.Undo(accepted)).dossier == replace(accepted.dossier, tags=("mine",))
+    again = advanced(apply(tagged, events.Retry(StageName.SELECT))).dossier
+    assert (again.validation.lists.p2p, again.tags) == (("old",), ("mine",))
+    with pytest.raises(InputError, match="does not list the test 'older'"):
+        apply(tagged, events.DropTest("older"))
 
 
 def test_y3_an_edited_task_stays_held_in_a_repository_at_its_cap():

@@ -187,7 +187,7 @@ async def test_rollouts_follow_new_tasks_and_obey_pauses(db, select, workspace, 
         await decisions.accept(db, DAYS)
         await eventually(lambda: rollouts.in_state(db, RolloutState.RESOLVED))
         assert [each.state for each in await rollouts.of_candidate(db, ZERO)] == [RolloutState.WAITING]
-        await commands.resume_run(db)
+        await commands.resume_all(db)
 
         async def both_resolved():
             return await rollouts.totals(db) == {RolloutState.RESOLVED: 2}

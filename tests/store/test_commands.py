@@ -52,7 +52,7 @@ ACTIONS = [
     lambda db, name: commands.resume(db, [name]),
     lambda db, name: commands.retry(db, [name]),
     lambda db, name: commands.pause_repo(db, "o/a"),
-    lambda db, name: commands.resume_run(db),
+    lambda db, name: commands.resume_all(db),
 ]
 
 

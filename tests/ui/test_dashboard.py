@@ -34,7 +34,9 @@ async def test_pause_and_resume_one_the_marked_a_repository_and_the_run(opened, 
         async with opened() as user:
             await user.sees("paused 1")
             await user.press("R")
-            assert not await paused() and not await runs.is_paused(db)
+            assert await paused() == {other} and not await runs.is_paused(db)  # A1
+            await user.press("U")
+            assert not await paused()
 
 
 async def test_a_running_candidate_says_what_its_pause_waits_for(opened, db):

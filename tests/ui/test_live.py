@@ -69,6 +69,8 @@ async def test_pause_freezes_a_sandbox_resume_gets_the_task_and_leaving_removes_
 
     command = [sys.executable, "-m", "swestream_tui", *(f"--set={flag}" for flag in FLAGS)]
     with Terminal(command, swestream.env) as terminal:
+        terminal.expect("No engine runs")  # A2
+        terminal.press("R", "Started the engine")
         terminal.expect("1 of ")
         for key, answer in (("!", "sign is 1"), ("@", "sign is -1")):
             terminal.type(key)
@@ -78,7 +80,7 @@ async def test_pause_freezes_a_sandbox_resume_gets_the_task_and_leaving_removes_
             terminal.type("exit\n")
             terminal.expect("Stages")
         await commands.retry(db, [name], StageName.TESTS)
-        terminal.expect("trial: before")
+        terminal.expect("trial: after")
         terminal.press("p", "frozen at")
         terminal.press("q", "1 step in")
         assert containers(workspace)

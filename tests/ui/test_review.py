@@ -27,6 +27,8 @@ async def test_accept_reject_skip_and_undo(opened, db):
         assert await user.state(third) is State.HELD and user.app.review.case.candidate.id == third
         await user.press("u")
         assert await user.state(first) is State.HELD and await decisions.standing(db, first) is None
+        await user.press("a")
+        assert (await decisions.standing(db, first)).note == "the hint is harmless"  # A3
 
 
 async def test_a_task_that_is_held_meanwhile_joins_the_end(opened, db):

@@ -33,7 +33,7 @@ def resume(context: typer.Context, ids: Ids = None, repo: Repo = None, workspace
     """Let paused work go on."""
     call = Invocation.of(context, workspace)
     if not ids and not repo:
-        call.with_database(commands.resume_run)
+        call.with_database(commands.resume_all)
         print("Resumed the run.")
         return
     changed = call.with_database(lambda db: commands.resume(db, ids)) if ids else 0
@@ -66,26 +66,3 @@ def discard(
     """Stop work on a candidate without judging it."""
     Invocation.of(context, workspace).with_database(lambda db: decisions.discard(db, candidate_id))
     print(f"Discarded {candidate_id}. `swestream retry {candidate_id}` takes it up again.")
-
-
-@app.command(rich_help_panel="Steer")
-def review(
-    context: typer.Context,
-    candidate_id: Annotated[str, typer.Argument(metavar="ID")],
-    accept: Annotated[bool, typer.Option("--accept", help="Accept a validated task.")] = False,
-    reject: Annotated[bool, typer.Option("--reject", help="Reject it.")] = False,
-    send_back: Annotated[StageName | None, typer.Option(help="Have this stage revise it.")] = None,
-    note: Annotated[str, typer.Option(help="Stored with the decision; a stage sent back to receives it.")] = "",
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Decide on a task. A person's decision wins over the automatic one."""
-    if accept + reject + bool(send_back) != 1:
-        raise InputError("Give exactly one of --accept, --reject and --send-back STAGE.")
-    call = Invocation.of(context, workspace)
-    if send_back:
-        call.with_database(lambda db: decisions.send_back(db, candidate_id, send_back, note))
-        print(f"Sent {candidate_id} back to {send_back}.")
-    else:
-        decide = decisions.accept if accept else decisions.reject
-        call.with_database(lambda db: decide(db, candidate_id, note))
-        print(f"{'Accepted' if accept else 'Rejected'} {candidate_id}.")

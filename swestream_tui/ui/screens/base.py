@@ -27,7 +27,8 @@ MODES = ("dashboard", "review", "insights", "events")
 BACK = key("escape", "app.back", "back", "back to the dashboard")
 RUN_KEYS: list[BindingType] = [
     key("P", "pause_run", "", "pause the whole run"),
-    key("R", "resume_run", "", "resume the whole run, lifting every pause; or start an engine, if none runs"),
+    key("R", "resume_run", "", "resume the whole run; or start an engine, if none runs"),
+    key("U", "resume_all", "", "lift every pause: the run's, repositories' and candidates'"),
     key("u", "undo", "", "undo your last decision or discard"),
     key("A", "add", "", "add sources"),
     key("E", "export", "", "export tasks"),
@@ -107,6 +108,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
         else:
             await commands.resume_run(self.session.db)
             await self.done("Resumed the run.")
+
+    async def action_resume_all(self) -> None:
+        await commands.resume_all(self.session.db)
+        await self.done("Lifted every pause.")
 
     async def action_undo(self) -> None:
         if not self.session.undoable:

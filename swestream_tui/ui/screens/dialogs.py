@@ -27,6 +27,7 @@ def add_sources(session: Session) -> Form:
         async with session.db.transaction() as tx:
             for warning in warnings:
                 await runs.record(tx, "error", warning)
+        session.engine.start()
         skipped = f" Skipped {count(len(warnings), 'bad line')}: see Events." if warnings else ""
         session.say(f"Added {count(len(specs), 'source')}.{skipped}")
 
@@ -40,6 +41,7 @@ async def add_sample(session: Session) -> None:
 
     folder = await asyncio.to_thread(build_sample, session.workspace.path / "sample")
     await requests.add(session.db, [str(folder)], None)
+    session.engine.start()
     session.say("Added the sample.")
 
 

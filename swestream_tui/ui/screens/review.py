@@ -202,7 +202,6 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
     async def _decide(self, verb: str, deciding: Awaitable[int]) -> None:
         decided_id = self.chosen().id
         self.session.undoable.append([await deciding])
-        self._notes.pop(decided_id, None)
         self.work.finish(decided_id)
         await self.done(f"{verb} {decided_id}. u undoes it.")
 
