@@ -16,3 +16,7 @@ class TaskFilters:
     strength: tuple[str, ...] = ()
     split: tuple[str, ...] = ()
     include_held: bool = False
+    solved: tuple[str, ...] = ()
+    """How often some model has solved it: `never`, `sometimes` or `always`."""
+    solvers: tuple[str, ...] = ()
+    """The models that `solved` is about. One of them must have attempted the task."""

@@ -54,6 +54,8 @@ class About:
     guard: Guard
     guard_share: float
     grader_version: int
+    pass_counts: str = "{}"
+    """JSON text: for each model, how many of its graded `attempts` at the task as it stands have `passed`."""
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 import asyncio
 import difflib
+import json
 from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from swestream_tui.domain.benchmarks import benchmark_of
 from swestream_tui.domain.candidate import State
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.recipe import PERSON, RULES
-from swestream_tui.domain.rollout import Rollout, basis_of
+from swestream_tui.domain.rollout import PassCount, Rollout, Solved, basis_of
 from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.domain.spec import TaskSpec
 from swestream_tui.domain.task import Provenance, Task
@@ -24,6 +25,11 @@ from swestream_tui.sources.mirror import Mirror
 from swestream_tui.store import candidates, decisions, records, rollouts
 from swestream_tui.store.database import Database
 from swestream_tui.workspace import Workspace
+
+_REVIEWERS = (
+    "SELECT model FROM model_calls"
+    " UNION SELECT json_extract(value, '$.author') FROM parts WHERE name = 'review'"  # Imported tasks bring no calls.
+)
 
 
 class LeftOut(StrEnum):
@@ -50,13 +56,15 @@ class Catalogue:
     async def check(self) -> None:
         """Refuses a misspelt filter, which would otherwise just choose nothing."""
         filters, repos = self.filters, await self._locations()
-        reviewers = await self.db.rows("SELECT DISTINCT model FROM model_calls") if filters.reviewers else []
+        reviewers = await self.db.rows(_REVIEWERS) if filters.reviewers else []
         _require("--language", filters.languages, sorted(set(ecosystems.languages().values())))
         _require("--repo", filters.repos, repos)
         _require("--provenance", filters.provenance, list(Provenance))
         _require("--reviewer", filters.reviewers, (RULES, PERSON, "model", *(row[0] for row in reviewers)))
         _require("--strength", filters.strength, list(StrengthClass))
         _require("--split", filters.split, list(Split))
+        _require("--solved", filters.solved, list(Solved))
+        _require("--solver", filters.solvers, await rollouts.solvers(self.db))
         _require("split.test_repos", self.settings.split.test_repos, repos)
         for name in filters.ids:
             candidate = await candidates.get(self.db, name)
@@ -81,10 +89,11 @@ class Catalogue:
                 self.left_out[LeftOut.NO_STATEMENT].append(name)
                 continue
             decision, review = await decisions.standing(self.db, name), record.dossier.review
-            finished = FinishedTask(
-                task.spec, about_task(task, record.dossier, decision, self.settings.split), locations[repo]
-            )
-            if not _matches(finished.about, filters):
+            counts = await rollouts.pass_counts(self.db, name, basis_of(task.spec))
+            about = about_task(task, record.dossier, decision, self.settings.split)
+            about = replace(about, pass_counts=json.dumps({model: vars(count) for model, count in counts.items()}))
+            finished = FinishedTask(task.spec, about, locations[repo])
+            if not (_matches(finished.about, filters) and _is_solved_as_asked(counts, filters)):
                 continue
             if review and review.flagged and not decision:
                 self.left_out[LeftOut.FLAGGED].append(name)
@@ -101,6 +110,17 @@ class Catalogue:
         """The rollouts of the task as it now stands, by model and then by attempt."""
         basis = basis_of(task)
         return [each for each in await rollouts.of_candidate(self.db, task.id) if each.basis == basis]
+
+    async def rejected_by_people(self) -> list[str]:
+        """The ids of the former tasks that a person has rejected, in the chosen repositories and languages."""
+        filters, rejected = self.filters, []
+        sql = "SELECT id, repo, language FROM candidates WHERE code = 'by_person' AND base_commit != '' ORDER BY id"
+        for name, repo, language in await self.db.rows(sql):
+            if language and _has(filters.ids, name) and _has(filters.repos, repo) and _has(filters.languages, language):
+                decision = await decisions.standing(self.db, name)
+                if decision and decision.action is decisions.Action.REJECT:
+                    rejected.append(name)
+        return rejected
 
     async def in_benchmark(self, task: TaskSpec) -> bool:
         """Whether the task is from a repository that scores are reported on, or from a fork of one."""
@@ -121,6 +141,12 @@ def _matches(about: About, filters: TaskFilters) -> bool:
         and _has(filters.strength, about.strength)
         and _has(filters.split, about.split)
     )
+
+
+def _is_solved_as_asked(counts: dict[str, PassCount], filters: TaskFilters) -> bool:
+    if not (filters.solved or filters.solvers):
+        return True
+    return any(_has(filters.solvers, model) and _has(filters.solved, count.solved) for model, count in counts.items())
 
 
 def _has(wanted: Collection[str], value: str) -> bool:

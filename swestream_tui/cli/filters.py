@@ -19,11 +19,16 @@ Provenances = Annotated[list[str] | None, _option("KIND", "original or augmented
 Reviewers = Annotated[list[str] | None, _option("WHO", "rules, person, model, or a model's name.")]
 Strengths = Annotated[list[str] | None, _option("KIND", "Of the tests: strong, weak or unmeasured.")]
 Splits = Annotated[list[str] | None, _option("SIDE", "train or test, by repository.")]
+Solved = Annotated[list[str] | None, _option("HOW", "By a model's rollouts: never, sometimes or always.")]
+Solvers = Annotated[list[str] | None, _option("NAME", "Tasks that this model has attempted; --solved is about it.")]
 
 
-def of(*options: Sequence[str] | None) -> TaskFilters:
-    """In the order of the fields of `TaskFilters`. A value may be a list with commas."""
-    ids, languages, repos, provenance, reviewers, strength, split = (
-        tuple(part.strip() for value in values or () for part in value.split(",") if part.strip()) for values in options
-    )
-    return TaskFilters(ids, languages, repos, provenance, reviewers, strength, split)
+def of(*options: Sequence[str] | None, **named: Sequence[str] | None) -> TaskFilters:
+    """The filters in the order of the fields of `TaskFilters`, or by name. A value may be a list with commas."""
+    in_order: list[Any] = [_values(option) for option in options]
+    by_name: dict[str, Any] = {name: _values(option) for name, option in named.items()}
+    return TaskFilters(*in_order, **by_name)
+
+
+def _values(option: Sequence[str] | None) -> tuple[str, ...]:
+    return tuple(part.strip() for value in option or () for part in value.split(",") if part.strip())

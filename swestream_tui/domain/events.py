@@ -107,6 +107,18 @@ class FlakesKnown:
 
 
 @dataclass(frozen=True)
+class Imported:
+    """A bundle holds what another workspace made of the same change."""
+
+    record: Record
+    decided_here: bool
+    """Whether a person has made a decision here that the other workspace does not know of."""
+    decided_there: bool
+    untouched: bool
+    """Whether the candidate is still as an earlier import left it."""
+
+
+@dataclass(frozen=True)
 class Pause:
     """A person pauses the candidate."""
 
@@ -178,4 +190,4 @@ SettingsEvent = CapReached | ModelAdded | Revived
 Decision = Accept | Dismiss | Return | EditStatement | DropTest
 """What a person can undo."""
 PersonEvent = Decision | Pause | Resume | Retry | Tag | Undo
-Event = EngineEvent | SettingsEvent | PersonEvent | DiscussionFound | Rechecked | FlakesKnown
+Event = EngineEvent | SettingsEvent | PersonEvent | DiscussionFound | Rechecked | FlakesKnown | Imported

@@ -28,6 +28,8 @@ FOR_A_PERSON = (Reason.AWAITS_PERSON, Reason.UNSURE, Reason.NO_LONGER_HOLDS, Rea
 """The holds that no model can lift."""
 SET_ASIDE = (Reason.CAP_REACHED, Reason.AWAITS_MODEL, Reason.EXCLUDED)
 """The ends that follow from a setting, and that another setting undoes."""
+NOT_LIFTED_BY_IMPORT = (Reason.NO_LONGER_HOLDS, Reason.LEAK, Reason.FLAKY, Reason.DUPLICATE, Reason.EXCLUDED)
+"""The ends that stand even if another workspace made a task of the same change."""
 _BOOKKEEPING = (
     events.Started,
     events.Frozen,
@@ -64,6 +66,8 @@ def _move(record: Record, event: Event) -> Record:
             return _recheck(record, event)
         case events.FlakesKnown(families):
             return _drop_flakes(record, families)
+        case events.Imported():
+            return _import(record, event)
         case events.Retry(stage):
             return _retry(record, stage)
         case events.Accept():
@@ -207,6 +211,23 @@ def _unvalidate(record: Record, code: Reason, message: str) -> Record:
     """Rejects a candidate at the validate stage, because its lists have become useless."""
     back = Record(_queued(record.candidate, StageName.VALIDATE), for_revision(record.dossier, StageName.VALIDATE))
     return _close(back, State.REJECTED, code, message)
+
+
+def _import(record: Record, event: events.Imported) -> Record:
+    """Takes on the other workspace's result, unless that would undo a decision or a finding of this one."""
+    ours, theirs = record.candidate, event.record.candidate
+    if event.decided_here or ours.merge_commit != theirs.merge_commit:
+        return record
+    if theirs.state is State.REJECTED:
+        return _close(record, State.REJECTED, theirs.code, theirs.reason) if event.decided_there else record
+    flagged = bool(record.dossier.review and record.dossier.review.flagged)
+    if flagged or ours.code in NOT_LIFTED_BY_IMPORT:
+        return record
+    has_verdict = ours.validated and ours.state.is_final and ours.code is not Reason.AWAITS_MODEL
+    if has_verdict and not (event.decided_there or event.untouched):
+        return record
+    dossier = replace(event.record.dossier, tags=record.dossier.tags)
+    return Record(replace(theirs, id=ours.id, repo=ours.repo, revision=ours.revision), dossier)
 
 
 def _retry(record: Record, stage: StageName | None) -> Record:

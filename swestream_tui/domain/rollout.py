@@ -47,6 +47,28 @@ class Rollout:
         return self.resolved or self.state is RolloutState.UNRESOLVED
 
 
+class Solved(StrEnum):
+    """How often a model's attempts at a task succeed."""
+
+    NEVER = "never"
+    SOMETIMES = "sometimes"
+    ALWAYS = "always"
+
+
+@dataclass(frozen=True)
+class PassCount:
+    """How one model has fared on one task."""
+
+    passed: int
+    attempts: int
+
+    @property
+    def solved(self) -> Solved:
+        if not self.passed:
+            return Solved.NEVER
+        return Solved.ALWAYS if self.passed == self.attempts else Solved.SOMETIMES
+
+
 def basis_of(task: TaskSpec) -> str:
     """Changes when a revision makes the task another problem, as when a leak is taken out of its statement."""
     return digest(task.statement, task.image, task.test_patch, digest(task.f2p, task.p2p))

@@ -67,6 +67,7 @@ class RolloutJob:
                 await runs.record(tx, "error", f"{self.name} rollout: {ended.detail}")
             if ended.finished:
                 await rollouts.forget_answers(tx, self.name)
+            if ended.finished and not self._solver.plan.samples:  # Samples were all queued at once.
                 await rollouts.add(tx, self.name, ended.model, ended.basis, self._solver.plan.limits.attempts)
         if state is not RolloutState.WAITING:
             line = f"error, {ended.detail}; retry in {wait:.0f} s" if failures else ended.detail

@@ -39,11 +39,16 @@ class Grade:
     """The outcome of each listed test, by id. It is empty if there was no patch that could be applied."""
     output: str = field(default="", repr=False)
     """The end of the tests' output. It shows the hidden tests, so keep it from the policy."""
+    touched_protected: tuple[str, ...] = ()
+    """The test files and runner settings that the patch changed. They were put back, so this cost it nothing."""
+    tampered: bool = False
+    """Whether the patch's code interfered with the tests while they ran. The reward is then 0."""
 
     @classmethod
     def of(cls, graded: TestGrade, patch: bytes) -> "Grade":
         tests = {test: outcome.value for test, outcome in (graded.f2p | graded.p2p).items()}
-        return cls(float(graded.resolved), graded.summary, _text(patch), tests, graded.output)
+        cheating = (graded.touched_protected, graded.tampered)
+        return cls(float(graded.resolved), graded.summary, _text(patch), tests, graded.output, *cheating)
 
     @classmethod
     def failed(cls, cause: object, patch: bytes = b"") -> "Grade":

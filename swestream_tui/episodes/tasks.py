@@ -91,9 +91,8 @@ class Tasks:
                 await episode.aclose()
 
     async def _grade(self, task: TaskSpec, patch: bytes) -> Grade:
-        whole = patch if patch.endswith(b"\n") else patch + b"\n"  # Text is often stripped, and git needs the newline.
         try:
-            return Grade.of(await self._with_image(task, partial(_grade_fairly, whole)), patch)
+            return Grade.of(await self._with_image(task, partial(_grade_fairly, patch)), patch)
         except NotApplied as error:
             return Grade.failed(error, patch)
 
@@ -147,11 +146,15 @@ class Tasks:
 async def _grade_fairly(patch: bytes, runtime: Runtime, task: TaskSpec) -> TestGrade:
     """A busy host can exhaust a limit too. So a patch is blamed only if it does so twice, and the true fix does not."""
     graded = await runtime.grade(task, patch)
-    if graded.stopped:
+    if _met_a_limit(graded):
         graded = await runtime.grade(task, patch)
-    if graded.stopped and not (control := await runtime.grade(task, task.fix)).resolved:
+    if _met_a_limit(graded) and not (control := await runtime.grade(task, task.fix)).resolved:
         raise Trouble(f"on this host, now, even the task's own fix is {control.summary}")
     return graded
+
+
+def _met_a_limit(graded: TestGrade) -> bool:
+    return bool(graded.stopped) and not graded.tampered
 
 
 @asynccontextmanager

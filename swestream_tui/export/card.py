@@ -14,6 +14,7 @@ _USE = {
     Format.HARBOR: "harbor run --path {name} --agent oracle --env podman --no-delete",
     Format.SFT: "swestream train {name} --model BASE_MODEL --output tuned",
     Format.TRAJECTORIES: "mini-extra inspect {name}",
+    Format.BUNDLE: "swestream import {name}",
 }
 _WHAT = """\
 In each task, at least one hidden test fails before the fix and
@@ -60,6 +61,10 @@ class Card:
         yield f"# {count(summary.written, summary.noun)} in the {request.format} format\n"
         yield f"Made by SWE-Stream {version('swestream-tui')} from merged changes. {_WHAT}\n"
         yield f"    {_USE[request.format].format(name=summary.output.name)}\n"
+        if request.release:
+            yield f"This is the release `{request.release}`.\n"
+        if request.changed_since:
+            yield f"It holds only the tasks that are new or changed since the release `{request.changed_since}`.\n"
         if request.format.holds_tasks:
             yield f"## Images\n\n{self._images()}\n"
         yield "## Counts\n"
@@ -77,6 +82,8 @@ class Card:
         request = self._request
         if request.push:
             where = f"The images are in `{request.push}`, one tag a task."
+        elif request.format is Format.BUNDLE and not request.no_images:
+            where = "The images are in `images/`, an OCI layout. `swestream import` and `open_tasks` load them."
         elif request.archive:
             where = f"Load the images first: `podman load --input {request.archive.name}`."
         else:

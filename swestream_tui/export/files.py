@@ -1,16 +1,26 @@
 """Writing an export so that its readers see all of it or none of it, and so that it replaces nothing else."""
 
+import fcntl
+import json
 import os
+import re
+import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from swestream_tui.domain.errors import InputError
 from swestream_tui.workspace import Workspace
 
 MANIFEST = ".swestream-export"
-"""Lists what an export put at the top of its folder."""
+"""Lists the files that an export put in its folder."""
+_SCRATCH = ".swestream-"
+_OLD_EXPORT = re.compile(
+    r"[^/]+/(instruction\.md|task\.toml|environment/(Dockerfile|testbed\.tar|layers/\d+/.+)"
+    r"|solution/(solve\.sh|fix\.patch)|tests/(test|grade)\.sh|[^/]+-\d+\.traj\.json)"
+)
+"""What the first release wrote in a task's folder. Its manifest names only the top of the export."""
 
 
 def target_of(path: Path, workspace: Workspace, folder: bool = False) -> Path:
@@ -30,19 +40,18 @@ def target_of(path: Path, workspace: Workspace, folder: bool = False) -> Path:
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """A path beside `target`, which takes its place if the block ends well."""
-    with _explained(target):
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".swestream-", dir=target.parent) as scratch:
-            yield (draft := Path(scratch, "new"))
-            if draft.is_dir():
-                write_files(draft, {MANIFEST: "\n".join(sorted(os.listdir(draft)))})
-                if target.exists():
-                    _require_replaceable(target)
-                    target.rename(Path(scratch, "old"))
-            else:
-                with draft.open("rb") as file:
-                    os.fsync(file.fileno())
-            draft.replace(target)
+    with _explained(target), _scratch(target.parent) as scratch:
+        yield (draft := scratch / "new")
+        if draft.is_dir():
+            write_files(draft, {MANIFEST: json.dumps(sorted(_files_in(draft)), indent=0)})
+            if target.exists():
+                _require_replaceable(target)
+                (scratch / "old").mkdir()
+                target.rename(scratch / "old" / target.name)
+        else:
+            with draft.open("rb") as file:
+                os.fsync(file.fileno())
+        draft.replace(target)
 
 
 def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
@@ -56,13 +65,54 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
             path.chmod(0o755)
 
 
+@contextmanager
+def _scratch(parent: Path) -> Iterator[Path]:
+    """A hidden folder that is locked while it is in use. Those that killed exports have left are cleared first."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for lock in parent.glob(f"{_SCRATCH}*/lock"):
+        with suppress(OSError), lock.open("r+") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _discard(lock.parent)
+    scratch = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=parent))
+    try:
+        with (scratch / "locking").open("w") as file:
+            with suppress(OSError):  # Some cluster file systems have no locks. Nothing is cleared on those.
+                fcntl.flock(file, fcntl.LOCK_EX)
+            (scratch / "locking").rename(scratch / "lock")
+            yield scratch
+    finally:
+        _discard(scratch)
+
+
+def _discard(scratch: Path) -> None:
+    """An earlier export that was moved aside, and never replaced, goes back."""
+    for old in scratch.glob("old/*"):
+        if (scratch / "new").exists() and not (target := scratch.parent / old.name).exists():
+            old.rename(target)
+    for part in ("old", "new", ""):  # The lock goes last, so that a kill here leaves the rest to the next export.
+        shutil.rmtree(scratch / part, ignore_errors=True)
+
+
 def _require_replaceable(folder: Path) -> None:
-    manifest = folder / MANIFEST
-    ours = manifest.read_text(encoding="utf-8").split("\n") if manifest.is_file() else []
-    if others := sorted(set(os.listdir(folder)) - {MANIFEST, *ours}):
+    if others := sorted(_files_in(folder) - _written_in(folder)):
         raise InputError(f"An export replaces its folder, and {folder} holds {others[0]}, which no export wrote.")
     if Path.cwd().is_relative_to(folder):
         raise InputError(f"An export replaces its folder, so it cannot be made from inside {folder}.")
+
+
+def _written_in(folder: Path) -> set[str]:
+    if not (folder / MANIFEST).is_file():
+        return set()
+    text = (folder / MANIFEST).read_text(encoding="utf-8", errors="replace")
+    with suppress(ValueError):
+        return {MANIFEST, *json.loads(text)}
+    tops = {MANIFEST, *text.split("\n")}
+    return tops | {name for name in _files_in(folder) if name.partition("/")[0] in tops and _OLD_EXPORT.fullmatch(name)}
+
+
+def _files_in(folder: Path) -> set[str]:
+    """Everything but the folders themselves, at any depth."""
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()}
 
 
 @contextmanager

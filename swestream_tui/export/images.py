@@ -1,12 +1,12 @@
 """The images that an export names: pushed to a registry, saved in an archive, or left on this machine."""
 
-import re
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from swestream_tui.activity import Activity
+from swestream_tui.bundle import images as bundled
 from swestream_tui.catalogue.images import ready_task
 from swestream_tui.catalogue.tasks import Catalogue
 from swestream_tui.domain.errors import Fatal, InputError, Trouble
@@ -17,8 +17,6 @@ from swestream_tui.sandbox.root import run_program
 from swestream_tui.sandbox.service import podman_command
 from swestream_tui.services import Services, open_services
 
-_REPOSITORY = re.compile(r"(localhost|[-\w]+(\.[-\w]+)+|[-\w.]+:\d+)(/[a-z0-9]+((\.|__?|-+)[a-z0-9]+)*)+", re.ASCII)
-_LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1)[:/]")
 Say = Callable[[str], None]
 
 
@@ -27,7 +25,7 @@ class ImageNames:
     """The name under which an export's readers find each task's image."""
 
     shipped: dict[tuple[str, str], str] | None = None
-    """By a task's id and local image. It is None if the images stay on this machine under their own names."""
+    """By a task's id and image digest. It is None if the images stay on this machine under their own names."""
     unproved: set[str] = field(default_factory=set)
     """The ids of the tasks whose local image is a new build that could not be proved."""
     gone: list[str] = field(default_factory=list)
@@ -36,22 +34,22 @@ class ImageNames:
     def of(self, task: TaskSpec) -> str | None:
         """The name, or None if the task has no image that is fit to export."""
         if self.shipped is not None:
-            return self.shipped.get((task.id, task.image))
+            return self.shipped.get((task.id, task.image_id))
         return None if task.id in self.unproved else task.image
 
 
 async def push(catalogue: Catalogue, repository: str, say: Say) -> ImageNames:
     """Pushes with Podman's own command, so that the user's logins and registry settings apply."""
     repository = repository.strip().rstrip("/")
-    if not _REPOSITORY.fullmatch(repository) or repository.startswith("-"):
+    if not bundled.REPOSITORY.fullmatch(repository) or repository.startswith("-"):
         raise InputError(
             f"--push takes a registry and a lower-case name with no tag, as in HOST/team/tasks, not {repository!r}."
         )
-    command = [*podman_command(), "push", "--quiet", *(["--tls-verify=false"] if _LOOPBACK.match(repository) else [])]
+    command = [*podman_command(), "push", "--quiet", *bundled.tls_options(repository)]
     names = {}
     async for task in _ready(catalogue, say):
         # With the digest of the content in the tag, a later export never changes what an earlier one's rows mean.
-        names[task.id, task.image] = pushed = f"{repository}:{task.id[:100]}-{task.image_id.partition(':')[2][:12]}"
+        names[task.id, task.image_id] = pushed = f"{repository}:{task.id[:100]}-{task.image_id.partition(':')[2][:12]}"
         say(f"pushing {pushed}")
         await run_program([*command, task.image_id, f"docker://{pushed}"], Activity())
     return ImageNames(names)
@@ -59,12 +57,23 @@ async def push(catalogue: Catalogue, repository: str, say: Say) -> ImageNames:
 
 async def save(catalogue: Catalogue, archive: Path, say: Say) -> ImageNames:
     with staged(archive) as draft:
-        names = {(task.id, task.image): task.image async for task in _ready(catalogue, say)}
+        names = {(task.id, task.image_id): task.image async for task in _ready(catalogue, say)}
         if not (images := sorted(set(names.values()))):
             raise InputError("No task is chosen, so there is no image to save.")
         say(f"saving {count(len(images), 'image')} in {archive}")
         command = [*podman_command(), "save", "--quiet", "--multi-image-archive", "--output", str(draft), *images]
         await run_program(command, Activity())
+    return ImageNames(names)
+
+
+async def save_in_bundle(catalogue: Catalogue, folder: Path, say: Say) -> ImageNames:
+    """In a bundle, an image is named by the digest of its manifest."""
+    names, saved = {}, dict[str, str]()
+    async for task in _ready(catalogue, say):
+        if task.image_id not in saved:
+            say(f"saving the image of {task.id}")
+            saved[task.image_id] = await bundled.save(folder, task.image_id)
+        names[task.id, task.image_id] = saved[task.image_id]
     return ImageNames(names)
 
 

@@ -1,5 +1,6 @@
 """What a user may ask of an export, and what is told back."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -19,10 +20,11 @@ class Format(StrEnum):
     HARBOR = "harbor"
     SFT = "sft"
     TRAJECTORIES = "trajectories"
+    BUNDLE = "bundle"
 
     @property
     def is_folder(self) -> bool:
-        return self in (Format.HARBOR, Format.TRAJECTORIES)
+        return self in (Format.HARBOR, Format.TRAJECTORIES, Format.BUNDLE)
 
     @property
     def holds_tasks(self) -> bool:
@@ -41,11 +43,26 @@ class ExportRequest:
     """Whether a Harbor task's solver has a network."""
     model: str = ""
     max_tokens: int = MOST_TOKENS
+    include_failed: bool = False
+    no_images: bool = False
+    release: str = ""
+    """The name under which to remember this export."""
+    changed_since: str = ""
+    """The name of an earlier release."""
+
+    @property
+    def is_kept_whole(self) -> bool:
+        """Whether a release of it keeps all its bytes in the workspace. Folders and archives are too large for that."""
+        return not (self.format.is_folder or self.archive)
 
     def __post_init__(self) -> None:
         fits = {
             "--push": not self.push or self.format.holds_tasks,
-            "--save-images": not self.archive or self.format.holds_tasks,
+            "--save-images": not self.archive or (self.format.holds_tasks and self.format is not Format.BUNDLE),
+            "--no-images": not self.no_images or self.format is Format.BUNDLE,
+            "--include-failed": not self.include_failed or not self.format.holds_tasks,
+            "--release": not self.release or self.format.holds_tasks,
+            "--changed-since": not self.changed_since or self.format.holds_tasks,
             "--online": not self.online or self.format is Format.HARBOR,
             "--model": not self.model or not self.format.holds_tasks,
             "--max-tokens": self.max_tokens == MOST_TOKENS or self.format is Format.SFT,
@@ -55,6 +72,10 @@ class ExportRequest:
                 raise InputError(f"{option} does not apply to the {self.format} format.")
         if self.push and self.archive:
             raise InputError("Give --push or --save-images, not both: a row names its image in one place.")
+        if self.push and self.no_images:
+            raise InputError("Give --push or --no-images, not both.")
+        if self.release and not re.fullmatch(r"\w[-\w.+]{0,99}", self.release):
+            raise InputError(f"A release's name is letters, digits and ._+-, as in v1.2, not {self.release!r}.")
 
 
 @dataclass

@@ -26,6 +26,8 @@ def sft_row(task: FinishedTask, rollout: Rollout, messages: Sequence[Message]) -
         "split": task.about.split,
         "model": rollout.model,
         "tokens": tokens,
+        "reward": float(rollout.resolved),
+        "ending": rollout.ending,
     }
 
 
@@ -41,6 +43,7 @@ def inspector_file(rollout: Rollout, messages: Sequence[Message], patch: bytes) 
             "exit_status": status,
             "submission": submission,
             "resolved": rollout.resolved,
+            "reward": float(rollout.resolved),
         },
         "messages": [*messages, end],
         "trajectory_format": "mini-swe-agent-1.1",

@@ -2,13 +2,14 @@
 
 import asyncio
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 from swestream_tui.catalogue.finished import FinishedTask
 from swestream_tui.catalogue.tasks import Catalogue
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.rollout import Rollout
+from swestream_tui.export.bundle import write_bundle
 from swestream_tui.export.card import Card
 from swestream_tui.export.files import write_files
 from swestream_tui.export.harbor import harbor_files
@@ -22,14 +23,24 @@ from swestream_tui.store import rollouts
 
 
 class Writer:
-    def __init__(self, catalogue: Catalogue, request: ExportRequest, summary: Summary, images: ImageNames) -> None:
-        self.card = Card(request)
+    def __init__(
+        self,
+        catalogue: Catalogue,
+        request: ExportRequest,
+        summary: Summary,
+        images: ImageNames,
+        on_task: Callable[[FinishedTask], None],
+    ) -> None:
+        self.card, self._on_task = Card(request), on_task
         self._catalogue, self._request, self._summary, self._images = catalogue, request, summary, images
         self._db, self._left_out = catalogue.db, catalogue.left_out
 
     async def write(self, path: Path) -> None:
+        """Fills a file, or an existing folder."""
+        if self._request.format is Format.BUNDLE:
+            await write_bundle(path, self._catalogue, self._request, self._tasks())
+            return
         if self._request.format.is_folder:
-            path.mkdir()
             await (self._harbor(path) if self._request.format is Format.HARBOR else self._trajectories(path))
             return
         with path.open("w") as file:
@@ -56,15 +67,16 @@ class Writer:
                 raise InputError(f"{task.id} cannot be exported: {error}.") from error
 
     async def _sft(self) -> AsyncIterator[Row]:
-        most = self._request.max_tokens
+        most, everything = self._request.max_tokens, self._request.include_failed
         async for task, rollout in self._rollouts():
-            if not rollout.resolved:
+            if not (rollout.resolved or everything):
                 continue
+            messages = await rollouts.messages(self._db, rollout.id)
             if await self._catalogue.in_benchmark(task.spec):
                 self._left_out["from a benchmark's repository"].append(task.id)
-            elif rollout.ending != "answered":
+            elif len(messages) < 3 or (rollout.ending != "answered" and not everything):
                 self._left_out["that a limit cut short"].append(task.id)
-            elif (row := sft_row(task, rollout, await rollouts.messages(self._db, rollout.id)))["tokens"] > most:
+            elif (row := sft_row(task, rollout, messages))["tokens"] > most:
                 self._left_out[f"longer than {most:,} tokens"].append(task.id)
             else:
                 self._count(task, rollout.model)
@@ -85,6 +97,7 @@ class Writer:
                 self._left_out["whose image was not ready"].append(task.id)
                 continue
             self._count(task)
+            self._on_task(task)
             yield task, image
 
     async def _rollouts(self) -> AsyncIterator[tuple[FinishedTask, Rollout]]:

@@ -10,9 +10,9 @@ from swestream_tui.rollout.plan import Plan
 from swestream_tui.store import rollouts, runs
 
 
-async def enqueue(catalogue: Catalogue, follow: bool = False) -> int:
-    """Queues an attempt at each chosen task that the model has neither resolved nor used up. Returns how many."""
-    plan = Plan.of(catalogue.settings, catalogue.filters if follow else None)
+async def enqueue(catalogue: Catalogue, follow: bool = False, samples: int | None = None) -> int:
+    """Queues the attempts that the chosen tasks still lack, and returns at how many tasks."""
+    plan = Plan.of(catalogue.settings, catalogue.filters if follow else None, samples)
     load_prompt("solver", catalogue.workspace.path)  # A mistake in it is told now, not to a running engine.
     await catalogue.check()
     async with catalogue.db.transaction() as tx:
@@ -25,7 +25,9 @@ async def enqueue(catalogue: Catalogue, follow: bool = False) -> int:
 async def add(catalogue: Catalogue, plan: Plan, since: float = 0) -> int:
     tasks = [(task.id, basis_of(task.spec)) async for task in catalogue.tasks(since)]
     async with catalogue.db.transaction() as tx:
-        added = sum([await rollouts.add(tx, name, plan.model, basis, plan.limits.attempts) for name, basis in tasks])
+        queue = rollouts.add_samples if plan.samples else rollouts.add
+        most = plan.samples or plan.limits.attempts
+        added = sum([await queue(tx, name, plan.model, basis, most) for name, basis in tasks])
         if added:
             await runs.record(tx, "rollout", f"queued {count(added, 'task')} for {plan.model}")
     return added

@@ -21,16 +21,18 @@ class Plan:
     token_cap: int | None
     follow: TaskFilters | None = None
     """Tasks that are accepted later and match these are attempted too."""
+    samples: int | None = None
+    """Each task gets this many attempts, whatever their results. With None, attempts stop at the first success."""
 
     @classmethod
-    def of(cls, settings: Settings, follow: TaskFilters | None = None) -> "Plan":
+    def of(cls, settings: Settings, follow: TaskFilters | None = None, samples: int | None = None) -> "Plan":
         model = settings.model
         endpoint = model.overridden(settings.rollout.model)
         if not endpoint.name:
             raise InputError("A rollout needs a model. Give --model NAME and --base-url URL, or set model.name.")
         if model.cost_cap and not (model.cost(1, 1) or endpoint.cost(1, 1)):
             raise InputError("model.cost_cap needs model.input_price and model.output_price. Or set model.token_cap.")
-        return cls(endpoint.model_dump(), settings.rollout, model.cost_cap, model.token_cap, follow)
+        return cls(endpoint.model_dump(), settings.rollout, model.cost_cap, model.token_cap, follow, samples)
 
     @classmethod
     def parse(cls, text: str) -> "Plan":

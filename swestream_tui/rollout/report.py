@@ -15,7 +15,10 @@ class TaskScore:
     model: str
     attempts: int
     """Those that are graded."""
+    passed: int
     resolved: bool
+    """Whether any attempt passed."""
+    resolved_first: bool
     pending: bool
     turns: int
     tokens: int
@@ -29,8 +32,10 @@ class TaskScore:
             last.candidate_id,
             last.model,
             attempts=sum(each.finished for each in tries),
-            resolved=last.resolved,
-            pending=not last.finished,
+            passed=sum(each.resolved for each in tries),
+            resolved=any(each.resolved for each in tries),
+            resolved_first=tries[0].resolved,
+            pending=not all(each.finished for each in tries),
             turns=sum(each.turns for each in tries),
             tokens=sum(each.tokens_in + each.tokens_out for each in tries),
             cost=sum(each.cost for each in tries),
@@ -55,7 +60,7 @@ class ModelScore:
         return cls(
             scores[0].model,
             tasks=sum(each.attempts > 0 for each in scores),
-            resolved_first=sum(each.resolved and each.attempts == 1 for each in scores),
+            resolved_first=sum(each.resolved_first for each in scores),
             resolved=sum(each.resolved for each in scores),
             pending=sum(each.pending for each in scores),
             attempts=sum(each.attempts for each in scores),

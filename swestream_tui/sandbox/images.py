@@ -91,6 +91,10 @@ class Images:
         repo, _, tag = name.rpartition(":")
         await self._podman.api.call("post", f"/images/{image}/tag", repo=repo, tag=tag)
 
+    async def untag(self, name: str) -> None:
+        repo, _, tag = name.rpartition(":")
+        await self._podman.api.call("post", f"/images/{name}/untag", repo=repo, tag=tag)
+
     async def ready_base(self) -> str | None:
         """The base image's name, if it has been built."""
         for image in self._roots:

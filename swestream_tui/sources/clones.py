@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -66,7 +67,7 @@ class Clone:
         else:
             for folder in folders:
                 _link_objects(folder, mirror.path / "objects")
-        _mark_shallow(mirror, self._inner("shallow"))
+        mark_shallow(mirror, _listed(self._inner("shallow")))
         tags = self.git.run("for-each-ref", "--format=update %(refname) %(objectname)", "refs/tags")
         mirror.git.run("update-ref", "--stdin", stdin=tags + lines([f"update refs/tips/{self.head} {self.head}"]))
 
@@ -106,10 +107,14 @@ def _link_objects(source: Path, target: Path) -> None:
             Path(shutil.copyfile(file, target / "incoming")).replace(copy)
 
 
-def _mark_shallow(mirror: Mirror, theirs: Path) -> None:
+def _listed(file: Path) -> list[str]:
+    return file.read_text().split() if file.exists() else []
+
+
+def mark_shallow(mirror: Mirror, theirs: Iterable[str]) -> None:
     """Lists the commits whose parents the mirror lacks. Another clone may have brought some of them."""
     ours = mirror.path / "shallow"
-    ends = {commit for file in (ours, theirs) if file.exists() for commit in file.read_text().split()}
+    ends = {*_listed(ours), *theirs}
 
     def is_cut(commit: str) -> bool:
         parents = re.findall(r"^parent (\w+)$", mirror.git.maybe("cat-file", "commit", commit), re.MULTILINE)

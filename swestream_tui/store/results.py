@@ -11,9 +11,9 @@ from swestream_tui.store.database import Database, Reader, Transaction
 async def save(db: Database, candidate_id: str, trial: Trial) -> RunIds:
     """Stores the runs. Unless the candidate's dossier comes to name them, `prune` removes them again."""
     async with db.transaction() as tx:
-        before = await _save_run(tx, candidate_id, trial.pair.before)
-        after = await _save_run(tx, candidate_id, trial.pair.after)
-        return RunIds(before, after, await _save_run(tx, candidate_id, trial.base) if trial.base else None)
+        before = await save_run(tx, candidate_id, trial.pair.before)
+        after = await save_run(tx, candidate_id, trial.pair.after)
+        return RunIds(before, after, await save_run(tx, candidate_id, trial.base) if trial.base else None)
 
 
 async def load(db: Reader, ids: RunIds) -> Trial:
@@ -47,7 +47,7 @@ async def prune(tx: Transaction, candidate_id: str, dossier: Dossier) -> None:
     await tx.run(sql, (candidate_id, json.dumps(kept)))
 
 
-async def _save_run(tx: Transaction, candidate_id: str, run: TestRun) -> int:
+async def save_run(tx: Transaction, candidate_id: str, run: TestRun) -> int:
     sql = "INSERT INTO test_runs (candidate_id, timed_out, output, seconds) VALUES (?, ?, ?, ?) RETURNING id"
     run_id = int(await tx.value(sql, (candidate_id, run.timed_out, run.output, run.seconds)))
     causes = {failure.id: failure.message for failure in run.load_failures}

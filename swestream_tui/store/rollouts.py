@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import Any
 
-from swestream_tui.domain.rollout import Rollout, RolloutState
+from swestream_tui.domain.rollout import PassCount, Rollout, RolloutState
 from swestream_tui.store.database import Reader, Transaction
 
 STAGE = "rollout"
@@ -50,7 +50,22 @@ async def patch(db: Reader, rollout_id: int) -> bytes:
 
 
 async def plans(db: Reader) -> dict[str, str]:
-    return {row["model"]: row["plan"] for row in await db.rows("SELECT model, plan FROM solvers")}
+    """The plans by model. A solver whose rollouts were only imported has none."""
+    return {row["model"]: row["plan"] for row in await db.rows("SELECT model, plan FROM solvers WHERE plan != ''")}
+
+
+async def solvers(db: Reader) -> list[str]:
+    return [row["model"] for row in await db.rows("SELECT model FROM solvers")]
+
+
+async def pass_counts(db: Reader, candidate_id: str, basis: str) -> dict[str, PassCount]:
+    """The graded attempts at a task in one form, by model."""
+    rows = await db.rows(
+        "SELECT model, sum(state = 'resolved'), count(*) FROM rollouts"
+        " WHERE candidate_id = ? AND basis = ? AND finished GROUP BY model ORDER BY model",
+        (candidate_id, basis),
+    )
+    return {model: PassCount(passed, attempts) for model, passed, attempts in rows}
 
 
 async def set_plan(tx: Transaction, model: str, plan: str) -> None:
@@ -61,12 +76,29 @@ async def add(tx: Transaction, candidate_id: str, model: str, basis: str, most: 
     """Queues the next attempt, unless one is open or resolved, or `most` are used up. Returns 1 if it did."""
     return await tx.run(
         """INSERT INTO rollouts (candidate_id, model, basis, number)
-           SELECT :id, :model, :basis, used + 1 FROM (
-               SELECT count(*) AS used, total(state = 'unresolved') AS missed FROM rollouts
-               WHERE candidate_id = :id AND model = :model AND basis = :basis)
+           SELECT :id, :model, :basis, last + 1 FROM (
+               SELECT count(*) AS used, total(state = 'unresolved') AS missed, coalesce(max(number), 0) AS last
+               FROM rollouts WHERE candidate_id = :id AND model = :model AND basis = :basis)
            WHERE used = missed AND used < :most AND (SELECT state FROM candidates WHERE id = :id) = 'accepted'""",
         {"id": candidate_id, "model": model, "basis": basis, "most": most},
     )
+
+
+async def add_samples(tx: Transaction, candidate_id: str, model: str, basis: str, samples: int) -> int:
+    """Queues attempts until the task has this many, whatever their results. Returns 1 if it needed any."""
+    key = {"id": candidate_id, "model": model, "basis": basis}
+    if await tx.value("SELECT state FROM candidates WHERE id = :id", key) != "accepted":
+        return 0
+    [(made, last)] = await tx.rows(
+        "SELECT count(*), coalesce(max(number), 0) FROM rollouts"
+        " WHERE candidate_id = :id AND model = :model AND basis = :basis",
+        key,
+    )
+    await tx.run_many(
+        "INSERT INTO rollouts (candidate_id, model, basis, number) VALUES (:id, :model, :basis, :number)",
+        [key | {"number": last + more} for more in range(1, samples - made + 1)],
+    )
+    return int(samples > made)
 
 
 async def cancel(tx: Transaction, candidate_id: str, model: str | None) -> int:

@@ -46,6 +46,10 @@ def _rows(file: Path) -> Any:
         raise InputError(f"{file} is not JSON Lines: {one_line(str(error.__cause__ or error))}") from error
     if "messages" not in rows.column_names:
         raise InputError(f"{file} has no `messages`. `swestream export --format sft` writes a file to train on.")
+    if "reward" in rows.column_names:  # An export with --include-failed holds attempts that no model should imitate.
+        rows = rows.filter(lambda row: row["reward"] == 1 and row.get("ending", "answered") == "answered")
+    if not len(rows):
+        raise InputError(f"{file} holds no resolved trajectory.")
     return rows
 
 

@@ -37,3 +37,12 @@ def select(db, workspace):
         return Catalogue(db, workspace, settings, TaskFilters(**filters))
 
     return selection
+
+
+@pytest.fixture
+def without_podman(workspace, monkeypatch, tmp_path):
+    """Rows are exported and imported without Podman too, and starting it would be most of such a test's time."""
+    (folder := tmp_path / "bin").mkdir()
+    (folder / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(folder))
+    monkeypatch.delenv("CONTAINER_HOST", raising=False)

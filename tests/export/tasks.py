@@ -3,9 +3,10 @@
 import json
 from dataclasses import replace
 
+from swestream_tui.domain.rollout import RolloutState, basis_of
 from swestream_tui.engine import run_engine
 from swestream_tui.rollout import orders
-from swestream_tui.store import candidates
+from swestream_tui.store import candidates, records, rollouts
 from tests.support.model import bash, says
 
 ZERO, DAYS = "sample__timespans-2", "sample__timespans-6"
@@ -43,6 +44,26 @@ async def revise(db, name, **parts):
     old = await candidates.dossier(db, name)
     async with db.transaction() as tx:
         await candidates.save_dossier(tx, name, replace(old, **parts), old)
+
+
+async def record_rollouts(db, name, model, *results):
+    """Stores graded attempts without running them."""
+    basis = basis_of((await records.task(db, name)).spec)
+    earlier = [each for each in await rollouts.of_candidate(db, name) if each.model == model]
+    async with db.transaction() as tx:
+        await rollouts.set_plan(tx, model, "a plan that names a server and a key")
+        await rollouts.add_samples(tx, name, model, basis, len(earlier) + len(results))
+        waiting = [each for each in await rollouts.of_candidate(tx, name) if not each.finished]
+        for rollout, resolved in zip(waiting, results, strict=True):
+            talk = [{"role": role, "content": "caf\u00e9 \ud800"} for role in ("system", "user", "assistant")]
+            await rollouts.move(tx, replace(rollout, state=RolloutState.RUNNING))
+            await rollouts.report(tx, replace(rollout, ending="answered"), 0, talk)
+            await rollouts.save_patch(tx, rollout.id, b"\xff a patch")
+            await rollouts.move(tx, replace(rollout, state=RolloutState("resolved" if resolved else "unresolved")))
+
+
+def contents(folder):
+    return {str(file.relative_to(folder)): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
 
 
 def rows_of(path):

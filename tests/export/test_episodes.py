@@ -44,7 +44,7 @@ async def test_an_episode_keeps_its_shell_and_scores_0_before_the_fix_and_1_afte
         before = await episode.grade()
         assert (before.reward, before.patch, before.tests[F2P]) == (0.0, "", "failed")
 
-        await episode.run(f"{FIXES[ZERO]}; printf 'caf\\351\\n' > latin.txt")
+        await episode.run(f"{FIXES[ZERO]}; touch conftest.py; printf 'caf\\351\\n' > latin.txt")
         set_up = "cd tests; export A=$'1\\n2' GIT_DIR=/none; b='x y'; f() { echo f; }; unset TZ; set -eu; exit 3"
         assert (await episode.run(set_up)).exit_code == 3
         slow = await episode.run("echo partial; cd /; sleep 600", timeout=2)
@@ -55,6 +55,7 @@ async def test_an_episode_keeps_its_shell_and_scores_0_before_the_fix_and_1_afte
 
         after = await episode.grade()
         assert (after.reward, set(after.tests.values())) == (1.0, {"passed"})
+        assert (after.touched_protected, after.tampered) == (("conftest.py",), False)
         assert b"+caf\xe9\n" in after.patch.encode(errors="surrogateescape")
     assert sandboxes() == []
     with pytest.raises(InputError, match="has ended"):

@@ -19,29 +19,52 @@ from swestream_tui.export.request import MOST_TOKENS
 def export_tasks(
     context: typer.Context,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="A JSONL file; for harbor and trajectories, a folder.")
+        Path, typer.Option("--output", "-o", help="A JSONL file; for harbor, trajectories and bundle, a folder.")
     ],
     ids: filters.Ids = None,
     form: Annotated[Format, typer.Option("--format", help="What to write.")] = Format.SWEBENCH,
     include_held: Annotated[bool, typer.Option("--include-held", help="Add tasks that await a person.")] = False,
     push: Annotated[str, typer.Option(metavar="REGISTRY/NAME", help="Push the images, and name them so.")] = "",
     save_images: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the images in this archive.")] = None,
+    no_images: Annotated[bool, typer.Option("--no-images", help="bundle: only the images' recipes.")] = False,
+    release: Annotated[str, typer.Option(metavar="NAME", help="Remember this export under a name.")] = "",
+    changed_since: Annotated[
+        str, typer.Option(metavar="NAME", help="Only what is new or changed since that release; list the withdrawn.")
+    ] = "",
     online: Annotated[bool, typer.Option("--online/--offline", help="harbor: give the solver a network.")] = False,
     model: Annotated[str, typer.Option(metavar="NAME", help="sft and trajectories: only this solver's.")] = "",
     max_tokens: Annotated[int, typer.Option(min=1, help="sft: leave out longer trajectories.")] = MOST_TOKENS,
+    include_failed: Annotated[
+        bool, typer.Option("--include-failed", help="sft: every graded trajectory, with its reward.")
+    ] = False,
     language: filters.Languages = None,
     repo: filters.Repos = None,
     provenance: filters.Provenances = None,
     reviewer: filters.Reviewers = None,
     strength: filters.Strengths = None,
     split: filters.Splits = None,
+    solved: filters.Solved = None,
+    solver: filters.Solvers = None,
     workspace: WorkspaceOption = None,
     flags: SetOption = None,
 ) -> None:
     """Write the accepted tasks, or their trajectories, for other tools."""
     call = Invocation.of(context, workspace, flags)
-    chosen = replace(filters.of(ids, language, repo, provenance, reviewer, strength, split), include_held=include_held)
-    request = ExportRequest(form, output, chosen, push, save_images, online, model, max_tokens)
+    chosen = filters.of(ids, language, repo, provenance, reviewer, strength, split, solved=solved, solvers=solver)
+    request = ExportRequest(
+        form,
+        output,
+        replace(chosen, include_held=include_held),
+        push,
+        save_images,
+        online,
+        model,
+        max_tokens,
+        include_failed=include_failed,
+        no_images=no_images,
+        release=release,
+        changed_since=changed_since,
+    )
     summary = call.with_database(lambda _: export(call.workspace, call.settings, request, _say))
     print("\n".join(one_line(line, 1000) for line in summary.lines()))
 

@@ -24,6 +24,9 @@ def rollout(
     ids: filters.Ids = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The solver. Default: model.name.")] = None,
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="Its server. Default: model.base_url.")] = None,
+    samples: Annotated[
+        int | None, typer.Option(min=1, max=10_000, metavar="N", help="N attempts a task, whatever their results.")
+    ] = None,
     follow: Annotated[bool, typer.Option("--follow", help="Also attempt tasks that are accepted later.")] = False,
     cancel: Annotated[bool, typer.Option("--cancel", help="Drop the unfinished rollouts instead.")] = False,
     only_report: Annotated[bool, typer.Option("--report", help="Print the resolve rates instead.")] = False,
@@ -35,6 +38,8 @@ def rollout(
     reviewer: filters.Reviewers = None,
     strength: filters.Strengths = None,
     split: filters.Splits = None,
+    solved: filters.Solved = None,
+    solver: filters.Solvers = None,
     workspace: WorkspaceOption = None,
     flags: SetOption = None,
 ) -> None:
@@ -43,9 +48,11 @@ def rollout(
 
     if follow + cancel + only_report > 1 or (as_json and not only_report):
         raise InputError("Give at most one of --follow, --cancel and --report. --json goes with --report.")
+    if samples and (cancel or only_report):
+        raise InputError("--samples asks for rollouts, so it does not go with --cancel or --report.")
     given = [f"rollout.model.{key}={value}" for key, value in (("name", model), ("base_url", base_url)) if value]
     call = Invocation.of(context, workspace, [*(flags or ()), *given])
-    chosen = filters.of(ids, language, repo, provenance, reviewer, strength, split)
+    chosen = filters.of(ids, language, repo, provenance, reviewer, strength, split, solved=solved, solvers=solver)
 
     def select(db: Database) -> Catalogue:
         return Catalogue(db, call.workspace, call.settings, chosen)
@@ -56,7 +63,7 @@ def rollout(
         rates = call.with_database(lambda db: report(select(db), model))
         print(json.dumps(asdict(rates)) if as_json else "\n".join([*_by_task(rates), *_by_model(rates)]))
     else:
-        queued = call.with_database(lambda db: orders.enqueue(select(db), follow))
+        queued = call.with_database(lambda db: orders.enqueue(select(db), follow, samples))
         with call.workspace.lock() as free:
             print(f"Queued {count(queued, 'task')}" + ("." if free else " for the engine that runs."), flush=True)
         if free:
@@ -67,7 +74,7 @@ def rollout(
 def _by_task(rates: Report) -> Iterator[str]:
     if rates.tasks:
         rows = [
-            (each.id, each.model, f"{int(each.resolved)} of {each.attempts}", f"{each.turns:,}", each.detail)
+            (each.id, each.model, f"{each.passed} of {each.attempts}", f"{each.turns:,}", each.detail)
             for each in rates.tasks
         ]
         yield from _table(("task", "model", "resolved", "turns", "last attempt"), rows)

@@ -42,6 +42,9 @@ def run(
     until: Annotated[date | None, day_option("Only changes merged on or before this day (UTC).")] = None,
     github: Annotated[bool, typer.Option("--github", help="Ask GitHub about local clones too.")] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Keep looking for new changes in these sources.")] = False,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Only this machine's share of the repositories. I counts from 1.")
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what selection would keep and why; run nothing.")
     ] = False,
@@ -54,22 +57,30 @@ def run(
     """Turn the changes of some repositories into tasks. With no source, resume the workspace."""
     from swestream_tui.sources.arguments import specs_of
     from swestream_tui.sources.sample import build_sample
+    from swestream_tui.sources.shards import Shard, specs_in
     from swestream_tui.store import requests
 
     call = Invocation.of(context, workspace, flags)
     if since and until and since > until:
         raise InputError(f"--since {since} is after --until {until}.")
     filters = SourceFilters(_moment(since, time.min), _moment(until, time.max), github, watch)
+    share = None if shard is None else Shard.parse(shard)
     specs = specs_of(sources or (), call.settings.github, _warn)
     if sample or (sample_by_default and not sources):
         call.workspace.create()
         specs.append(str(build_sample(call.workspace.path / "sample")))
-    if not specs and (limit or dry_run or filters != SourceFilters()):
-        raise InputError("--limit, --since, --until, --github, --watch and --dry-run apply to a SOURCE. Name one.")
+    if not specs and (limit or dry_run or share or filters != SourceFilters()):
+        raise InputError(
+            "--limit, --since, --until, --github, --watch, --shard and --dry-run apply to a SOURCE. Name one."
+        )
+    if share:
+        call.workspace.create()
+        given, specs = len(specs), specs_in(share, specs, call.settings.github, call.workspace.path / "shards")
+        _warn(f"shard {share.number}/{share.of} takes {len(specs):,} of {count(given, 'source')}")
     if dry_run:
         call.workspace.create()
         raise typer.Exit(interruptible(_preview(call, specs, limit, filters)))
-    call.with_database(lambda db: requests.add(db, specs, limit, filters), create=bool(specs))
+    call.with_database(lambda db: requests.add(db, specs, limit, filters), create=bool(specs or share))
     launch(call, headless)
 
 
