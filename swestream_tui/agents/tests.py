@@ -31,7 +31,7 @@ for patch in fix tests written; do git apply --whitespace=nowarn --allow-empty "
 """
 
 
-class Choice(Proposal):
+class TestsAnswer(Proposal):
     environment_at_fault: bool = False
     existing_tests: list[str] = Field([], description="Paths of test files that the repository already has.")
     new_test_file: str = Field("", description="The path of the one file that you wrote, relative to /testbed.")
@@ -71,7 +71,7 @@ class TestAgent:
         values = await asyncio.to_thread(self._values, failure, trial)
         proved: list[Found] = []
 
-        async def check(answer: Choice) -> str:
+        async def check(answer: TestsAnswer) -> str:
             try:
                 if answer.possible and not answer.environment_at_fault:
                     proved.append(await self._prove(answer, session))
@@ -83,14 +83,14 @@ class TestAgent:
 
         async with bench.runtime.sandbox.open(image, bench.limits, bench.activity) as session:
             await self._prepare(session)
-            answer, _ = await self.agents.ask(AgentRole.TESTS, values, Choice, check, session)
+            answer, _ = await self.agents.ask(AgentRole.TESTS, values, TestsAnswer, check, session)
         if proved:
             return proved[-1]
         if answer.environment_at_fault:
             raise EnvironmentAtFault(answer.reason)
         raise GaveUp(f"the test agent found no way: {answer.reason}")
 
-    async def _prove(self, answer: Choice, session: Session) -> Found:
+    async def _prove(self, answer: TestsAnswer, session: Session) -> Found:
         path = written_tests.relative(answer.new_test_file)
         text = await written_tests.fetch(session, path) if path else ""
         suite, subject, written = await asyncio.to_thread(self._suite, answer, path, text)
@@ -108,7 +108,7 @@ class TestAgent:
             raise _Unproved(fault)
         return Found(suite, trial, subject)
 
-    def _suite(self, answer: Choice, path: str, text: str) -> tuple[Suite, ChangeInRepo, set[str]]:
+    def _suite(self, answer: TestsAnswer, path: str, text: str) -> tuple[Suite, ChangeInRepo, set[str]]:
         """The suite that the answer describes, the change with its tests, and the families of those in `text`."""
         bench = self.bench
         runner = answer.runner((self.earlier and self.earlier.runner) or self.environment.recipe.runner)

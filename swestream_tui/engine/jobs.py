@@ -10,7 +10,9 @@ PATIENCE = 4
 """After this many errors in a row, a headless run stops waiting for the work."""
 
 
-class Order(Enum):
+class Instruction(Enum):
+    """What a person now wants of a job in flight."""
+
     GO = auto()
     PAUSE = auto()
     CANCEL = auto()
@@ -26,7 +28,7 @@ class Job(Protocol):
     async def run(self) -> None:
         """Does the work and stores how it ended. Only `Fatal` may escape."""
 
-    async def order(self) -> Order:
+    async def instruction(self) -> Instruction:
         """What a person now wants of it, from the store."""
 
     async def report(self, tx: Transaction) -> None:

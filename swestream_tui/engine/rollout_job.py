@@ -11,7 +11,7 @@ from swestream_tui.domain.errors import Fatal, SwestreamError, Trouble
 from swestream_tui.domain.rollout import Rollout, RolloutState, basis_of
 from swestream_tui.domain.spec import TaskSpec
 from swestream_tui.domain.text import one_line
-from swestream_tui.engine.jobs import Order, back_off
+from swestream_tui.engine.jobs import Instruction, back_off
 from swestream_tui.grading import NotApplied
 from swestream_tui.llm.gateway import Gateway, MeteredModel
 from swestream_tui.llm.prompts import load_prompt
@@ -73,9 +73,9 @@ class RolloutJob:
             line = f"error, {ended.detail}; retry in {wait:.0f} s" if failures else ended.detail
             self._tell(f"{self.name} rollout {ended.number} by {ended.model}: {line}")
 
-    async def order(self) -> Order:
+    async def instruction(self) -> Instruction:
         paused = await rollouts.is_paused(self._db, self._rollout.id)
-        return Order.CANCEL if paused is None else Order.PAUSE if paused else Order.GO
+        return Instruction.CANCEL if paused is None else Instruction.PAUSE if paused else Instruction.GO
 
     async def report(self, tx: Transaction) -> None:
         self.activity.drain()  # The trajectory is a rollout's log.

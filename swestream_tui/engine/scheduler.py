@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from swestream_tui.activity import Activity
 from swestream_tui.engine.admission import Admission
-from swestream_tui.engine.jobs import Job, Lane, Order
+from swestream_tui.engine.jobs import Instruction, Job, Lane
 from swestream_tui.store import runs
 from swestream_tui.store.database import Database
 
@@ -77,10 +77,10 @@ class Scheduler:
         self._obey_at = now + POLL_SECONDS / 2
         self.paused = await runs.is_paused(self._db)
         for task, job in self.jobs.items():
-            order = await job.order()
-            if order is Order.CANCEL:
+            instruction = await job.instruction()
+            if instruction is Instruction.CANCEL:
                 task.cancel()
-            elif order is Order.PAUSE or self.paused:
+            elif instruction is Instruction.PAUSE or self.paused:
                 await job.activity.hold()
             else:
                 job.activity.pause_wanted = False

@@ -13,7 +13,7 @@ from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.task import Dossier
 from swestream_tui.domain.text import one_line, size
 from swestream_tui.domain.verdict import Reject, Verdict
-from swestream_tui.engine.jobs import Order, back_off
+from swestream_tui.engine.jobs import Instruction, back_off
 from swestream_tui.engine.profiles import Profiles, UsageWatcher
 from swestream_tui.settings import Settings
 from swestream_tui.store import attempts, candidates, queue, records, resources, runs
@@ -66,11 +66,11 @@ class StageJob:
                 line = await self._finish(tx, record, end)
         self._context.tell(f"{candidate.id} {candidate.stage}: {line}")
 
-    async def order(self) -> Order:
+    async def instruction(self) -> Instruction:
         current = await candidates.get(self._db, self._candidate.id)
         if current.attempt_id != self._attempt and not self._ending:
-            return Order.CANCEL
-        return Order.PAUSE if current.paused else Order.GO
+            return Instruction.CANCEL
+        return Instruction.PAUSE if current.paused else Instruction.GO
 
     async def report(self, tx: Transaction) -> None:
         activity = self.activity

@@ -1,4 +1,4 @@
-"""Fixes that need a file which the grader puts back."""
+"""Explaining a rejection where the fix edits a protected file, so that the grader undoes part of it."""
 
 import re
 

@@ -195,7 +195,7 @@ class Images:
                 if last_try:
                     raise Trouble(f"{problem}: {BuildFailed(layer.name, end)}")
                 continue
-            if not re.search(f"{outages.BUSY}|{outages.OFFLINE}", end):
+            if not re.search(f"{outages.BUSY}|{outages.OFFLINE}|{outages.DENIED}", end):
                 break
             if last_try and (kind == "base" or re.search(outages.BUSY, end) or not await self._online(parent, limits)):
                 raise Trouble(f"a package registry cannot be reached: {BuildFailed(layer.name, end)}")

@@ -10,7 +10,7 @@ OFFLINE = (
     r"|UnknownHost|[Uu]nknown host|operation timed out|Read timed out|error reading a body from connection"
     r"|ECONNREFUSED"
 )
-_DENIED = r"\b40[13]\b.{0,40}(?:Unauthorized|Forbidden|Credentials)|(?:Unauthorized|Forbidden) \(40[13]\)|\bE40[13]\b"
+DENIED = r"\b40[13]\b.{0,40}(?:Unauthorized|Forbidden|Credentials)|(?:Unauthorized|Forbidden) \(40[13]\)|\bE40[13]\b"
 _NOT_NETWORK = r"Could not resolve (?:dependenc|all |[\w.-]+:[\w.-]+:)"
 """Maven, Gradle and npm also use these words for a version that does not exist."""
 _HOST = re.compile(r"https?://(?:[^/\s@]+@)?([-\w.]+(?::\d+)?)")
@@ -18,18 +18,16 @@ _INDEX_VARIABLES = (
     *("PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL"),
     *("NPM_CONFIG_REGISTRY", "GOPROXY", "CONDA_CHANNEL_ALIAS"),
 )
-_PUBLIC_INDEXES = {
-}
 
 
 def failing_index(log: str) -> str | None:
-    """What went wrong with one of the indexes that all builds share, if the log shows that.
+    """What went wrong with one of the indexes that the user has configured, if the log shows that.
 
     A host that only this repository names is its own affair, and may be gone for good.
     """
-    indexes = _PUBLIC_INDEXES.union(*(_HOST.findall(os.environ.get(name, "")) for name in _INDEX_VARIABLES))
+    indexes = {host for name in _INDEX_VARIABLES for host in _HOST.findall(os.environ.get(name, ""))}
     lines = re.sub(_NOT_NETWORK, "", log).split("\n")
-    for sign, what in ((_DENIED, "refuses access"), (f"{BUSY}|{OFFLINE}", "cannot be reached")):
+    for sign, what in ((DENIED, "refuses access"), (f"{BUSY}|{OFFLINE}", "cannot be reached")):
         for number, line in enumerate(lines):
             if not re.search(sign, line):
                 continue

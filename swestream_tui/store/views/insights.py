@@ -11,7 +11,7 @@ from swestream_tui.store import candidates, spending
 from swestream_tui.store.database import Reader
 from swestream_tui.store.spending import Spending
 from swestream_tui.store.views import overview, reviews
-from swestream_tui.store.views.overview import Flow
+from swestream_tui.store.views.overview import StageCounts
 from swestream_tui.store.views.reviews import Agreement
 
 MEASURES = {
@@ -72,7 +72,7 @@ class Insights:
     """`provenance` and `sizes` describe the accepted tasks."""
 
     states: dict[State, int]
-    stages: list[Flow]
+    stages: list[StageCounts]
     tasks_per_hour: float
     reasons: list[Loss]
     repositories: list[Yield]

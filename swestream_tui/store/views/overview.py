@@ -42,7 +42,7 @@ class Pulse:
 
 
 @dataclass(frozen=True)
-class Flow:
+class StageCounts:
     """One stage of the funnel."""
 
     stage: StageName
@@ -94,14 +94,16 @@ async def pulse(db: Reader) -> Pulse:
     return Pulse(db.clock(), status, paused, tallies, spent, solving, (tallies, solving, *newest[0]))
 
 
-def funnel(tallies: Tallies) -> list[Flow]:
+def funnel(tallies: Tallies) -> list[StageCounts]:
     flows = []
     for stage in STAGES:
         here = {state: tallies.get((stage, state), 0) for state in State}
         beyond = sum(total for (other, _), total in tallies.items() if other.position > stage.position)
         waiting, passed = here[State.WAITING] + here[State.PAUSED], beyond + here[State.ACCEPTED]
         flows.append(
-            Flow(stage, waiting, here[State.RUNNING], here[State.ERROR], here[State.HELD], here[State.REJECTED], passed)
+            StageCounts(
+                stage, waiting, here[State.RUNNING], here[State.ERROR], here[State.HELD], here[State.REJECTED], passed
+            )
         )
     return flows
 

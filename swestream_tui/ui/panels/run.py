@@ -4,7 +4,7 @@ from swestream_tui.domain.candidate import StageName, State
 from swestream_tui.domain.rollout import RolloutState
 from swestream_tui.domain.status import EngineStatus
 from swestream_tui.domain.text import count, size
-from swestream_tui.store.views.overview import UNFINISHED, Flow, Pace, Pulse
+from swestream_tui.store.views.overview import UNFINISHED, Pace, Pulse, StageCounts
 from swestream_tui.ui.figures import Column, Table, bar, duration, gauge, number, percent, short, sparkline
 from swestream_tui.ui.lines import BLANK, Line, Part, apart, joined, line
 from swestream_tui.ui.session import Session
@@ -82,7 +82,7 @@ def spent(session: Session) -> Line:
     return BLANK
 
 
-def funnel(flows: list[Flow], medians: dict[StageName, float], width: int) -> list[Line]:
+def funnel(flows: list[StageCounts], medians: dict[StageName, float], width: int) -> list[Line]:
     table = Table(_FUNNEL, width)
     rows = [table.heading]
     for flow in flows:
