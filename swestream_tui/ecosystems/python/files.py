@@ -31,7 +31,7 @@ class Folder:
     def toml(self, name: str) -> Table:
         try:
             return tomllib.loads(self.text(name))
-        except tomllib.TOMLDecodeError:
+        except (tomllib.TOMLDecodeError, RecursionError):
             return {}
 
     def ini(self, name: str) -> dict[str, dict[str, str]]:
