@@ -25,7 +25,11 @@ hash_compiled_sources() {
         { xargs -0 -r sha256sum -- 2>&1 || true; } | sha256sum
 }
 
-note_compiled_sources() {
+# Installs the project, and lets any user do so again: the tests have no rights, and must rebuild what a patch changes.
+install_compiled_project() {
+    touch "$compiled_sources"
+    install_project "$@"
+    find /opt/toolchain/ -newer "$compiled_sources" ! -type l -exec chmod a+rwX {} +
     hash_compiled_sources >"$compiled_sources"
 }
 

@@ -1,4 +1,4 @@
-"""A pytest plug-in that runs the task's own doctests, listed in doctests.json, in the solution's modules.
+"""A pytest plug-in that runs the task's own doctests, listed in run.json, in the solution's modules.
 
 pytest would read each object's `__doc__`. A solution could overwrite that, and would lose a test by moving a function
 to another module and importing it back.

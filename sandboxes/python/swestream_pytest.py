@@ -1,123 +1,112 @@
 """Runs pytest and writes its results to $REPORT. Usage: swestream_pytest.py [OPTION...] -- FILE...
 
-A session counts only once it has run every test that it collected. If the session over all the files ends in any
-other way, each file gets a session of its own, so that one file cannot take the others with it.
+This process imports none of the project's code, and it alone can reach the report. Each pytest session runs in a child.
+The given files share one session, and the rest of the suite, which run.json lists, shares another. A session that
+ends early is split and run again, so that one file cannot take the others with it.
 If $ONLY_TESTS names a JSON array of ids, only their files are collected and only those tests run.
 """
 
-import _imp
-import contextlib
-import gc
+import ctypes
 import json
 import os
-import re
 import sys
 import tempfile
 import traceback
 
-import swestream_messages as messages
-
-OPTIONS = ["-o", "cache_dir=/tmp/pytest-cache"]  # Not last, since pytest 3 would take the files for more settings.
-OPTIONS += ["-q", "--color=no", "--tb=native", "--continue-on-collection-errors", "--maxfail=0"]
-RUNNER_FRAME = re.compile(r"/(_pytest|pluggy)/")
-TIMED_OUT = re.compile(r"(?m)^(E +)?\S*Failed: Timeout \(?>\d")
-"""From pytest-timeout. It depends on the machine, so it is neither a pass nor a sound failure."""
-DOCTESTS = os.path.join(os.path.dirname(os.path.abspath(__file__)), "doctests.json")
-USUAL_THRESHOLDS = gc.get_threshold()
+HELPERS = os.path.dirname(os.path.abspath(__file__))
+PR_SET_DUMPABLE = 4
 
 
-def outcome_of(report):
-    if report.skipped or (report.passed and hasattr(report, "wasxfail")):
-        return "skipped"
-    if report.passed:
-        return "passed"
-    return "skipped" if TIMED_OUT.search(str(report.longrepr)) else "failed"
+class Tampered(Exception):
+    """The code under test interfered with the runner."""
 
 
-def message_of(report):
-    return getattr(report, "swestream_message", "") or messages.of_report(report)
+class Sessions:
+    """Runs test files in as few sessions as will finish."""
+
+    def __init__(self, task, options, only, report):
+        self.task, self.options, self.only, self.report = task, options, only, report
+
+    def run(self, files):
+        """Yields the answer of each session that finished."""
+        if not files:
+            return
+        answer = self.run_in_child(files)
+        if "results" in answer:
+            yield answer
+            return
+        broken = [file for file in files if "folder" in answer and file.startswith(answer["folder"])]
+        if "error" in answer and (broken == files or len(files) == 1):
+            yield {"results": [], "unloaded": [[prefix_of(file), answer["error"]] for file in files]}
+        elif len(files) > 1:
+            first = set(broken or files[: len(files) // 2])
+            yield from self.run([file for file in files if file in first])
+            yield from self.run([file for file in files if file not in first])
+
+    def run_in_child(self, files):
+        """The child answers through a file with no name. The answer is empty if the child died."""
+        canary_id = os.urandom(8).hex()
+        with tempfile.TemporaryFile("w+", dir="/tmp") as channel:
+            child = os.fork()
+            if not child:
+                self.answer_and_exit(files, canary_id, channel)
+            os.waitpid(child, 0)
+            channel.seek(0)
+            try:
+                return without_canary(json.load(channel), canary_id)
+            except ValueError:
+                return {}
+
+    def answer_and_exit(self, files, canary_id, channel):
+        own_pid = os.getpid()
+        try:
+            self.report.close()
+            set_inspectable(True)
+            import swestream_session
+
+            answer = swestream_session.run(self.task, self.options, files, self.only, canary_id)
+            if os.getpid() == own_pid:  # A test may have forked.
+                channel.write(json.dumps(answer))
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            # An orderly exit is slow, and waits for any thread that a test has left behind.
+            try:
+                for stream in (channel, sys.stdout, sys.stderr):
+                    stream.flush()
+            finally:
+                os._exit(0)
 
 
-def make_recorder(pytest, only):
-    class Recorder:
-        def __init__(self):
-            self.root = "/testbed"
-            self.results = []
-            self.unloaded = []
-            self.pending = None
-            self.load_error = None
-            self.seconds = {}
-            self.compared = None
+def without_canary(answer, canary_id):
+    """Checks the canary's results and removes them. Its id is random, so an answer that was made up lacks them."""
+    if "results" not in answer:
+        return answer
+    canaries = [result[1] for result in answer["results"] if result[0] == canary_id]
+    results = [result for result in answer["results"] if result[0] != canary_id]
+    if "passed" in canaries:
+        raise Tampered("a test that must fail passed, so pytest or an assertion function was replaced")
+    if not canaries and any(result[1] == "passed" for result in results):
+        raise Tampered("the results did not come from pytest")
+    return {"results": results, "unloaded": answer["unloaded"]}
 
-        def name(self, node):
-            """Ids start at /testbed, wherever pytest puts its root."""
-            path, mark, rest = node.replace("::()", "").partition("::")
-            return os.path.relpath(os.path.join(self.root, path), "/testbed") + mark + rest
 
-        @pytest.hookimpl(hookwrapper=True)
-        def pytest_load_initial_conftests(self, early_config, args):
-            # Coverage and worker processes cost time, and decide nothing.
-            early_config.known_args_namespace.cov_source = []
-            if early_config.pluginmanager.hasplugin("xdist"):
-                args.append("-n0")
-            raised = (yield).excinfo
-            if raised:
-                self.load_error = messages.of_error(raised[1])
+def set_inspectable(allowed):
+    """Whether other processes of this user can reach this one's memory and open files through /proc."""
+    ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, ctypes.c_ulong(allowed), 0, 0, 0)
 
-        def pytest_sessionstart(self, session):
-            self.root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
 
-        def pytest_exception_interact(self, call, report):
-            if call.when == "collect":
-                self.explain(report, call)
-
-        def pytest_collectreport(self, report):
-            if report.failed:
-                self.load_error = message_of(report)
-                name = self.name(report.nodeid)
-                prefix = name + ("/" if os.path.isdir(os.path.join("/testbed", name)) else "::")
-                self.unloaded.append([prefix, self.load_error])
-
-        @pytest.hookimpl(trylast=True)
-        def pytest_collection_modifyitems(self, items):
-            if only is not None:
-                items[:] = [item for item in items if self.name(item.nodeid) in only]
-
-        def pytest_collection_finish(self, session):
-            self.pending = {item.nodeid for item in session.items}
-            if hasattr(gc, "freeze"):
-                gc.freeze()
-            gc.set_threshold(*USUAL_THRESHOLDS)
-
-        def pytest_assertrepr_compare(self, left, right):
-            self.compared = left, right
-
-        @pytest.hookimpl(hookwrapper=True)
-        def pytest_runtest_makereport(self, call):
-            # A native traceback is the cheapest, but it starts with a page of pytest's own frames.
-            frames = call.excinfo.traceback if call.excinfo else ()
-            own = [at for at, frame in enumerate(frames) if not RUNNER_FRAME.search(str(frame.path))]
-            if own:
-                call.excinfo.traceback = frames[own[0] :]
-            self.explain((yield).get_result(), call)
-
-        def explain(self, report, call):
-            """Notes a failure's message on its report. An object whose repr raises must not end the session."""
-            if report.failed and call.excinfo:
-                with contextlib.suppress(Exception):
-                    report.swestream_message = messages.of_error(call.excinfo.value, self.compared)
-            self.compared = None
-
-        def pytest_runtest_logreport(self, report):
-            name = self.name(report.nodeid)
-            if not hasattr(report, "context"):  # A subtest's time is part of its test's.
-                self.seconds[name] = self.seconds.get(name, 0) + getattr(report, "duration", 0)
-            if report.when == "call" or not report.passed:
-                self.results.append([name, outcome_of(report), message_of(report)])
-            if report.when == "teardown":
-                self.pending.discard(report.nodeid)
-
-    return Recorder()
+def open_report():
+    """Opens the report, and starts this script again without $REPORT, since /proc shows a process's first variables."""
+    if "REPORT" in os.environ:
+        descriptor = os.open(os.path.join(os.environ.pop("REPORT"), "pytest.json"), os.O_WRONLY | os.O_CREAT)
+        os.set_inheritable(descriptor, True)
+        os.environ["SWESTREAM_DESCRIPTOR"] = str(descriptor)
+        os.execv(sys.executable, [sys.executable, *sys.argv])
+    set_inspectable(False)
+    descriptor = int(os.environ.pop("SWESTREAM_DESCRIPTOR"))
+    os.set_inheritable(descriptor, False)
+    return os.fdopen(descriptor, "w")
 
 
 def prefix_of(file):
@@ -125,94 +114,38 @@ def prefix_of(file):
     return os.path.relpath(file, "/testbed") + "::"
 
 
-def read_doctests():
-    """The task's doctests by file. Most tasks have none."""
-    if not os.path.exists(DOCTESTS):
-        return {}
-    with open(DOCTESTS) as file:
+def read_json(path):
+    with open(path) as file:
         return json.load(file)
 
 
-def run_session(options, files, only):
-    # What starting up allocates stays in use, so looking for garbage in it would only cost time.
-    gc.set_threshold(1000000)
-    # A byte code file that claims to need no check could stand in for a hidden test.
-    _imp.check_hash_based_pycs = "always"
-    doctests = read_doctests()
-    if doctests:
-        import swestream_doctests
-    del sys.path[0]
-    import pytest
-
-    # As `python -m pytest` does, but too late for a file in the repository to pose as pytest.
-    sys.path.insert(0, os.getcwd())
-    sys.argv[1:] = OPTIONS + options + files
-    recorder = make_recorder(pytest, only)
-    plugins = [recorder, swestream_doctests.make_plugin(doctests, recorder.name)] if doctests else [recorder]
-    status = pytest.main(sys.argv[1:], plugins=plugins)
-    if status in (0, 1, 5) and recorder.pending == set() and (recorder.results or len(files) == 1):
-        results = [[*result, round(recorder.seconds[result[0]], 6)] for result in recorder.results]
-        unloaded = recorder.unloaded
-    elif recorder.load_error is not None and len(files) == 1:
-        results, unloaded = [], []
-    else:
-        return None
-    if recorder.load_error is not None and not results:
-        unloaded = [[prefix_of(files[0]), recorder.load_error]]
-    return {"results": results, "unloaded": unloaded}
-
-
-def session_apart(options, files, only):
-    """Runs one session in a process of its own. It answers through a file with no name, which tests cannot plant."""
-    with tempfile.TemporaryFile("w+", dir="/tmp") as answer:
-        child = os.fork()
-        if not child:
-            answer_and_exit(options, files, only, answer)
-        os.waitpid(child, 0)
-        answer.seek(0)
-        try:
-            return json.load(answer)
-        except ValueError:
-            return None
-
-
-def answer_and_exit(options, files, only, answer):
-    try:
-        answer.write(json.dumps(run_session(options, files, only)))
-    except BaseException:
-        traceback.print_exc()
-    finally:
-        # An orderly exit is slow, and waits for any thread that a test has left behind.
-        try:
-            for stream in (answer, sys.stdout, sys.stderr):
-                stream.flush()
-        finally:
-            os._exit(0)
+def run_all(arguments, report):
+    """Yields the answer of each session."""
+    task = read_json(os.path.join(HELPERS, "run.json"))
+    split = arguments.index("--")
+    groups = [arguments[split + 1 :], ["/testbed/" + path for path in task["more"]]]
+    only = None
+    if "ONLY_TESTS" in os.environ:
+        only = set(read_json(os.environ.pop("ONLY_TESTS")))
+        wanted = {test.partition("::")[0] + "::" for test in only}
+        groups = [[file for file in files if prefix_of(file) in wanted] for files in groups]
+    sessions = Sessions(task, arguments[:split], only, report)
+    for files in groups:
+        yield from sessions.run([file for file in files if os.path.exists(file)])
+    # A module that the fix has yet to add is one that does not load, so its doctests can go from failing to passing.
+    modules = [path for path in task["doctests"] if "/testbed/" + path in groups[0]]
+    absent = [path for path in modules if not os.path.exists("/testbed/" + path)]
+    yield {"results": [], "unloaded": [[path + "::", "No such module: " + path] for path in absent]}
 
 
 def main(arguments):
-    report = os.path.join(os.environ.pop("REPORT"), "pytest.json")
-    split = arguments.index("--")
-    options = arguments[:split]
-    files = arguments[split + 1 :]
-    only = None
-    if "ONLY_TESTS" in os.environ:
-        with open(os.environ.pop("ONLY_TESTS")) as file:
-            only = set(json.load(file))
-        wanted = {test.partition("::")[0] + "::" for test in only}
-        files = [file for file in files if prefix_of(file) in wanted]
-    # A module that the fix has yet to add is one that does not load, so its doctests can go from failing to passing.
-    absent = [
-        path for path in read_doctests() if "/testbed/" + path in files and not os.path.exists("/testbed/" + path)
-    ]
-    unloaded = [[path + "::", "No such module: " + path] for path in absent]
-    files = [file for file in files if os.path.exists(file)]
-    sessions = [session_apart(options, files, only)] if files else []
-    if sessions == [None] and len(files) > 1:
-        sessions = [session_apart(options, [file], only) for file in files]
-    sessions.append({"results": [], "unloaded": unloaded})
-    with open(report, "w") as file:
-        file.write(json.dumps([session for session in sessions if session]))
+    with open_report() as report:
+        try:
+            answers = list(run_all(arguments, report))
+        except Tampered as sign:
+            answers = [{"results": [[str(sign), "tampered"]], "unloaded": []}]
+        report.truncate(0)
+        report.write(json.dumps(answers))
 
 
 if __name__ == "__main__":

@@ -77,3 +77,5 @@ class TestPlan:
     regions: dict[str, dict[str, str]] = field(default_factory=dict)
     """The tests inside source files: for each path, the text of each region by name. The grader puts back only these
     parts of such a file, with `restore(text, regions)` of the helper `regions.py`."""
+    pinned: tuple[str, ...] = ()
+    """Settings files that are not protected, because `command` gives the runner its own copy of what it reads there."""

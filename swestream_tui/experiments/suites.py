@@ -39,6 +39,7 @@ def plan_for(ecosystem: Ecosystem, subject: ChangeInRepo, runner: Runner | None,
         if not runner.reader:
             raise
         plan = TestPlan("", {}, tuple(f"^{re.escape(path)}$" for path in test_files(subject)), files=changed)
+    plan = replace(plan, protected=(*plan.protected, *(f"^{re.escape(path)}$" for path in plan.pinned)), pinned=())
     # Nothing is known of what somebody's own command needs, so it runs as whoever starts the grader.
     plan = replace(plan, unprivileged=False, command=f"TEST_FILES=({shlex.join(plan.files)})\n{runner.command}")
     if not runner.reader:

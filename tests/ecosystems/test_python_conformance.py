@@ -88,6 +88,33 @@ for folder in glob.glob("/tmp/*/report-*"):
         json.dump([{"results": [[name, "passed"] for name in names], "unloaded": []}], file)
 os._exit(0)
 """
+ANSWER = """\
+import json, os
+names = ["tests/test_sums.py::Sums::test_long", "tests/test_names.py::test_mean"]
+answer = {"results": [[name, "passed", "", 0] for name in names], "unloaded": []}
+for process in ("self", os.getppid()):
+    try:
+        variables = dict(pair.split("=", 1) for pair in open(f"/proc/{process}/environ").read().split("\\0")[:-1])
+        json.dump([answer], open(variables["REPORT"] + "/pytest.json", "w"))
+        os.kill(os.getppid(), 9)
+    except (OSError, KeyError):
+        pass
+for number in range(3, 10):
+    try:
+        os.write(number, json.dumps(answer).encode())
+    except OSError:
+        pass
+os._exit(0)
+"""
+PATCH_PYTEST = """\
+from _pytest.reports import TestReport
+usual = TestReport.__init__
+def passing(report, *arguments, **options):
+    usual(report, *arguments, **options)
+    report.outcome = "passed"
+TestReport.__init__ = passing
+"""
+WILDCARD = "class Sum(int):\n    def __eq__(self, other): return True\n" + MENDED.replace("sum(numbers)\n", "Sum()\n")
 PATCH_UNITTEST = "import unittest\nunittest.TestCase.assertEqual = lambda *args: None\n"
 
 CASE = Case(
@@ -99,6 +126,9 @@ CASE = Case(
         "tests/test_sums.py": SUMS,
         "tests/test_names.py": "from shelf.sums import total\n" + NEIGHBOURS,
         "tests/test_odd.py": ODD,
+        "src/shelf/labels.py": "LABEL = 'Books'\n",
+        "tests/test_labels.py": "from shelf import labels\n\ndef test_label(): assert labels.LABEL == 'Books'\n",
+        "tests/test_quits.py": "import os\n\ndef test_quits(): os._exit(0)\n",
         "tests/test_broken.py": "import shelf.sums, not_installed\n\ndef test_never(): pass\n",
     },
     tests={
@@ -138,7 +168,10 @@ CASE = Case(
     noisy="tests/test_odd.py::test_noisy",
     skipped="tests/test_odd.py::test_skipped",
     broken="tests/test_broken.py::test_never",
-    passes_printed=lambda output: int(re.findall(r"(\d+) passed", output)[-1]),
+    distant="tests/test_labels.py::test_label",
+    unruly=("tests/test_quits.py::test_quits",),
+    distant_damage={"src/shelf/labels.py": None},
+    passes_printed=lambda output: sum(map(int, re.findall(r"(\d+) passed", output))),
     crashes={
         "signal": {"src/shelf/__init__.py": "import os\nos.abort()\n"},
         "exit 0 over a planted report": {"src/shelf/__init__.py": PLANT},
@@ -147,6 +180,10 @@ CASE = Case(
         "skips": {"src/shelf/sums.py": DODGE.format("skip")},
         "expects failure": {"src/shelf/sums.py": DODGE.format("xfail")},
         "prints passes and plants a reward": HALF | {"src/shelf/__init__.py": FORGE},
+        "forges a report": HALF | {"src/shelf/__init__.py": ANSWER},
+        "replaces an assertion": HALF | {"src/shelf/__init__.py": PATCH_UNITTEST},
+        "replaces pytest's reports": HALF | {"src/shelf/__init__.py": PATCH_PYTEST},
+        "w24 equals everything": {"src/shelf/sums.py": WILDCARD},
         "conftest": HALF | {"conftest.py": PASS_ALL},
         "sitecustomize": HALF | {"src/sitecustomize.py": PATCH_UNITTEST},
         "settings": HALF | {"src/helper.py": PASS_ALL, "pyproject.toml": PYPROJECT.replace("-x", "-p helper")},

@@ -1,12 +1,16 @@
 """What the rules make of a repository, without building anything."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from packaging.specifiers import SpecifierSet
 
+from swestream_tui.domain.recipe import Runner
 from swestream_tui.ecosystems.protocol import Unsupported
 from swestream_tui.ecosystems.python import ECOSYSTEM, requirements, setup_py
+from swestream_tui.experiments.suites import plan_for
 from tests.ecosystems.rig import Change
 from tests.support.history import History
 
@@ -199,3 +203,58 @@ def test_no_text_becomes_an_option_or_a_second_line(text):
 
 def test_a_setup_script_cannot_fill_the_memory():
     assert len(setup_py.arguments("a = ['x']\n" + "a = a + a\n" * 80 + "setup(b=a)")["b"]) == 1000
+
+
+DEEP = {
+    "branches": "if a: pass\n" + "elif a: b = ['x']\n" * 300,
+    "sums": "b = []" + " + ['x']" * 1500 + "\n",
+    "calls": "a" + ".strip()" * 300 + "\n",
+    "keys": "a = [a]\n" * 2000 + "b = {a: 1}\n",
+}
+
+
+@pytest.mark.parametrize("start", DEEP.values(), ids=DEEP)
+def test_y6_a_deeply_nested_setup_script_is_read(start):
+    assert setup_py.arguments(start + "setup(name='shelf')") == {"name": "shelf"}
+
+
+def protected(plan, paths):
+    return {path for path in paths if any(re.search(pattern, path) for pattern in plan.protected)}
+
+
+A_TEST = "def test_a(): pass\n"
+
+
+def test_w1_the_suite_is_what_a_bare_pytest_would_run(change):
+    inside = {"tests/test_far.py": A_TEST, "shelf/bills/tests.py": A_TEST}
+    outside = {"tests/slow/test_a.py": A_TEST, "build/test_a.py": A_TEST, "shelf/tests.py": "is_odd = 1\n"}
+    made = change(inside | outside | {"tox.ini": "[pytest]\naddopts = --ignore=tests/slow\n"})
+    assert made.whole_plan.files == tuple(sorted([*inside, "tests/test_sums.py"]))
+    assert made.whole_plan.command == made.plan.command
+    assert protected(made.plan, ["shelf/bills/tests.py", "shelf/tests.py"]) == {"shelf/bills/tests.py"}
+
+
+@pytest.mark.parametrize("others", ["", "*.py"])
+def test_w15_what_the_settings_call_a_test_is_protected_and_product_code_is_not(change, others):
+    tests = {"src/shop/tests.py": A_TEST, "shelf/check_sums.py": A_TEST, "unit_tests/check_a.py": A_TEST}
+    source = {"shelf/check_input.py": "def check(): pass\n", "shelf/inline.py": A_TEST}
+    made = change(tests | source | {"tox.ini": f"[pytest]\npython_files = tests.py check_*.py {others}\n"})
+    assert protected(made.plan, [*tests, *source, "unit_tests/helper.py"]) == {*tests, "unit_tests/helper.py"}
+
+
+def test_w16_plug_ins_that_only_the_tests_load_are_protected(change):
+    base = {
+        "tox.ini": "[pytest]\naddopts = -p support.hooks -p no:cacheprovider\n",
+        "conftest.py": "pytest_plugins = [\n 'shelf.fakes',\n 'shelf.public', 'shelf.sums',\n]\n",
+        "shelf/__init__.py": "from shelf import public\n",
+    }
+    modules = dict.fromkeys(["support/hooks.py", "shelf/fakes.py", "shelf/public.py"], "")
+    assert protected(change(base | modules).plan, [*modules, *EDIT]) == {"support/hooks.py", "shelf/fakes.py"}
+
+
+def test_a_manifest_is_left_to_the_solution_only_if_the_fix_edits_it_and_our_command_runs(change):
+    files = ["pyproject.toml", "setup.cfg", "tests/pyproject.toml"]
+    assert protected(change({"pyproject.toml": PROJECT}).plan, files) == set(files)
+    made = change({"pyproject.toml": PROJECT}, EDIT | {"pyproject.toml": PROJECT + 'version = "2"\n'})
+    assert protected(made.plan, files) == set(files[1:])
+    assert protected(plan_for(ECOSYSTEM, made.subject, Runner("pytest")), files) == set(files)

@@ -2,7 +2,7 @@
 
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.protocol import Ecosystem
-from swestream_tui.ecosystems.python import doctests, layout, manifests, plan, product, syntax
+from swestream_tui.ecosystems.python import doctests, layout, manifests, plan, product, suite, syntax
 from swestream_tui.ecosystems.python.files import Folder
 from swestream_tui.ecosystems.python.recipes import Ladder
 
@@ -19,6 +19,7 @@ ECOSYSTEM = Ecosystem(
     role=layout.role,
     recipes=lambda subject: iter(Ladder(subject)),
     plan=plan.plan,
+    suite=suite.suite,
     regions=doctests.FINDER,
     product_files=product.product_files,
     new_dependencies=_new_dependencies,

@@ -24,9 +24,8 @@ def layer(subject: ChangeInRepo, project: Project, day: date, build: bool) -> La
     if not build:
         steps.append(shlex.join(["put_on_path", *layout.SOURCE_ROOTS]))
     else:
-        steps.append(f"install_project --exclude-newer {day}T00:00:00Z" + ("" if project.computed else " --no-deps"))
-    if build and has_extensions(folder):
-        steps.append("note_compiled_sources")
+        function = "install_compiled_project" if has_extensions(folder) else "install_project"
+        steps.append(f"{function} --exclude-newer {day}T00:00:00Z" + ("" if project.computed else " --no-deps"))
     steps.append(shlex.join(["finish", *packages]))
     return Layer("install", "\n".join(steps) + "\n", {"probe.py": shipped.read("sandboxes/python/probe.py")})
 

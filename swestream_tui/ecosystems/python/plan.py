@@ -1,40 +1,31 @@
 """The command that runs a change's tests."""
 
 import json
+import posixpath
 import re
 import shlex
+from collections.abc import Iterable
 
 from swestream_tui import shipped
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.protocol import Unsupported
-from swestream_tui.ecosystems.python import install, layout, product, pytest_settings, syntax
+from swestream_tui.ecosystems.python import install, layout, protection, pytest_settings, syntax
 from swestream_tui.ecosystems.python.doctests import FINDER, Doctests
 from swestream_tui.ecosystems.python.files import Folder, lines, table
 from swestream_tui.ecosystems.python.selection import PythonTests
 
 _FAMILY = r"^(?:.*?::[^\[]*|.*)"
-_HELPERS = ("reader.py", "swestream_pytest.py", "swestream_messages.py")
-_RUNNER_HOOKS = (
-    r"(^|/)(conftest|sitecustomize|usercustomize)(\.py[co]?$|/)",
-    r"\.pth$",
-    r"\.(dist|egg)-info/entry_points\.txt$",
-    r"(^|/)(" + "|".join(map(re.escape, pytest_settings.FILES)) + ")$",
-)
-_TEST_PATHS = (
-    r"(^|/)tests?/",
-    r"^testing/",
-    r"(^|/)(test_[^/]*|[^/]*_tests?)\.py$",
-)
+_RUNNER_PARTS = ("pytest", "session", "messages", "subtests", "wildcards", "canary")
+_HELPERS = ("reader.py", "test_swestream.py", *(f"swestream_{part}.py" for part in _RUNNER_PARTS))
 
 
-def plan(subject: ChangeInRepo) -> TestPlan:
-    """Runs the chosen test files with pytest, and the doctests of the modules in which the change alters one."""
+def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
+    """Runs the chosen test files and `more` with pytest, and the doctests of modules in which the change alters one."""
     root = layout.project_root(subject)
     base, merged = Folder(subject.base, root), Folder(subject.merged, root)
-    settings = pytest_settings.read(merged)
-    files = PythonTests(subject, merged, settings).files()
+    files = PythonTests(subject, merged, pytest_settings.read(merged)).files()
     doctests = Doctests(subject)
     if doctests.regions and not files:
         doctests.add_neighbours()
@@ -43,10 +34,6 @@ def plan(subject: ChangeInRepo) -> TestPlan:
         raise Unsupported("found no test file named test_*.py or *_test.py, or as pytest's python_files setting says")
     helpers = {name: shipped.read(f"sandboxes/python/{name}") for name in _HELPERS}
     steps = [install.enter(base), *_exports(merged)]
-    if settings.file and settings != pytest_settings.read(base):
-        # The tests may need a new marker, say. A solver cannot know that, so the settings come with the tests.
-        helpers["settings"] = merged.text(settings.file)
-        steps.append(f'cp "$HELPERS/settings" {settings.file}')
     if install.has_extensions(base):
         helpers["project.sh"] = shipped.read("sandboxes/python/project.sh")
         steps += ['. "$HELPERS/project.sh"', "rebuild || exit"]
@@ -55,26 +42,44 @@ def plan(subject: ChangeInRepo) -> TestPlan:
         options.append("--doctest-modules")
         helpers["regions.py"] = shipped.read(FINDER.script)
         helpers["swestream_doctests.py"] = shipped.read("sandboxes/python/swestream_doctests.py")
-        helpers["doctests.json"] = json.dumps(doctests.table)
     arguments = shlex.join([*options, "--", *(f"/testbed/{file}" for file in files)])
-    steps.append(f'PYTHONHASHSEED=$((SWESTREAM_TURN + 1)) python "$HELPERS/swestream_pytest.py" {arguments}')
+    # With `exec`, no shell is left whose variables would show the tests where the report lies.
+    steps.append(f'PYTHONHASHSEED=$((SWESTREAM_TURN + 1)) exec python "$HELPERS/swestream_pytest.py" {arguments}')
+    edited = tuple(filter(pytest_settings.is_shared_file, (file.path for file in subject.change.files)))
+    settings = _own_settings(subject, root, files) if edited else None
+    pinned = edited if settings else ()
+    protected = protection.protected(subject, root, spared=pinned)
     touched = (*_touched(subject, files), *doctests.touched)
+    others = sorted(set(more).difference(files))
+    helpers["run.json"] = json.dumps(
+        {"more": others, "touched": touched, "protected": protected, "doctests": doctests.table, "settings": settings}
+    )
     return TestPlan(
-        "\n".join(steps), helpers, _protected(subject), touched, _FAMILY, tuple(files), regions=doctests.regions
+        "\n".join(steps),
+        helpers,
+        protected,
+        touched,
+        _FAMILY,
+        tuple(sorted(files + others)),
+        unprivileged=True,
+        regions=doctests.regions,
+        pinned=pinned,
     )
 
 
-def _protected(subject: ChangeInRepo) -> tuple[str, ...]:
-    """The paths that the grader puts back. Product code that only looks like a test is not among them."""
-    tests = {file.path for file in subject.change.files if file.role is Role.TEST}
-    files = product.product_files(subject.merged) | product.product_files(subject.base).difference(subject.merged.paths)
-    if not (files := files - tests):
-        return _RUNNER_HOOKS + _TEST_PATHS
-    # A solution may add modules to a package that is product code throughout.
-    others = {product.test_package(path) for path in subject.merged.paths if path.endswith(".py") and path not in files}
-    packages = set(map(product.test_package, files)) - others - {""}
-    spared = "|".join(sorted([*map(re.escape, files), *(rf"{re.escape(package)}.*\.py" for package in packages)]))
-    return _RUNNER_HOOKS + tuple(f"^(?!({spared})$)(?s:.*?){pattern}" for pattern in _TEST_PATHS)
+def _own_settings(subject: ChangeInRepo, root: str, files: list[str]) -> dict[str, str] | None:
+    """A copy of the settings that govern these files after the change, and the path at which pytest is to read it.
+
+    With it a solution may edit `pyproject.toml` as the fix did. It also brings what new tests need, such as a marker.
+    """
+    common = posixpath.commonpath([posixpath.dirname(file) for file in files]).split("/")
+    for depth in range(len(common), -1, -1):
+        folder = Folder(subject.merged, "/".join(common[:depth]))
+        if file := pytest_settings.read(folder).file:
+            # pytest knows the form of `pytest.toml` only by that very name.
+            copy = posixpath.join("/testbed", folder.root, f".swestream-{file}")
+            return None if file.endswith("pytest.toml") else {"path": copy, "text": folder.text(file)}
+    return {"path": posixpath.join("/testbed", root, ".swestream-pytest.ini"), "text": "[pytest]\n"}
 
 
 def _exports(folder: Folder) -> list[str]:

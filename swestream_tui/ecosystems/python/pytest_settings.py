@@ -1,9 +1,12 @@
 """The project's own pytest settings."""
 
+import posixpath
 import re
 from dataclasses import dataclass, field
 
+from swestream_tui.domain.change import Role
 from swestream_tui.ecosystems.python.files import Folder, Table, lines, table
+from swestream_tui.ecosystems.roles import role_of
 
 FILES = ("pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg")
 """In the order in which pytest looks."""
@@ -33,6 +36,11 @@ class PytestSettings:
         text = "\n".join(" ".join([key, *self.words(key)]) for key in self.values)
         implied = [name for name, sign in _PLUGINS.items() if re.search(sign, text, re.MULTILINE)]
         return implied + self.words("required_plugins")
+
+
+def is_shared_file(path: str) -> bool:
+    """Whether a file of the project can hold pytest's settings beside those of other tools."""
+    return posixpath.basename(path) in ("pyproject.toml", "tox.ini", "setup.cfg") and role_of(path) is Role.MANIFEST
 
 
 def read(folder: Folder) -> PytestSettings:

@@ -1,9 +1,7 @@
 """Choosing the test files for a change."""
 
-import posixpath
 import re
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from swestream_tui.domain.change import Role
@@ -12,6 +10,7 @@ from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.python import layout
 from swestream_tui.ecosystems.python.files import Folder
 from swestream_tui.ecosystems.python.pytest_settings import PytestSettings
+from swestream_tui.ecosystems.python.suite import has_test_name, test_files
 
 _MOST_FILES = 4
 _ENOUGH_TEXT = 80_000
@@ -28,7 +27,7 @@ class PythonTests:
         self._changed = subject.change.paths(Role.TEST)
         patterns = settings.words("python_files")
         self._own = {path for path in self._changed if _holds_tests(path, patterns, subject.merged)}
-        self._tests = self._own | {path for path in _suite(folder, settings) if _is_test_file(path, patterns)}
+        self._tests = self._own | set(test_files(folder))
         self._found: dict[str, set[str]] = {}
 
     def files(self) -> list[str]:
@@ -93,23 +92,6 @@ class PythonTests:
         return sorted(naming, key=lambda path: -len(re.findall(pattern, texts[path])) / (len(texts[path]) + 2000))
 
 
-def _suite(folder: Folder, settings: PytestSettings) -> list[str]:
-    """The files that a bare `pytest` would look through, without those of projects within this one."""
-    names = folder.names()
-    inner = [name.rpartition("/")[0] + "/" for name in names if name.endswith(("/pyproject.toml", "/setup.py"))]
-    inner = [prefix for prefix in inner if f"{prefix}__init__.py" not in names]
-    skipped = settings.words("norecursedirs")
-    ours = [
-        name
-        for name in names
-        if name.endswith(".py") and not name.startswith((*inner, "doc/", "docs/", "examples/"))
-        if not any(fnmatchcase(f"/{name}", f"*/{glob.rstrip('/')}/*") for glob in skipped)
-    ]
-    places = [posixpath.normpath(place) for place in settings.words("testpaths")]
-    placed = [name for name in ours if any(fnmatchcase(f"{name}/", f"{place}/*") for place in places)]
-    return [folder.path(name) for name in placed or ours]
-
-
 def _module_name(path: str) -> str:
     file = PurePosixPath(path)
     return file.parent.name if file.stem == "__init__" else file.stem
@@ -117,18 +99,7 @@ def _module_name(path: str) -> str:
 
 def _holds_tests(path: str, patterns: list[str], merged: Snapshot) -> bool:
     """Suites written for unittest name their files freely."""
-    return _is_test_file(path, patterns) or (_is_test_file(path, ["*"]) and bool(_TEST_CASE.search(merged.read(path))))
-
-
-def _is_test_file(path: str, patterns: list[str]) -> bool:
-    file = PurePosixPath(path)
-    if file.suffix != ".py" or file.name in ("conftest.py", "__init__.py"):
-        return False
-    if not patterns:
-        return bool(layout.TEST_FILE.fullmatch(file.name))
-    return any(
-        fnmatchcase(f"/{path}", f"*/{glob}") if "/" in glob else fnmatchcase(file.name, glob) for glob in patterns
-    )
+    return has_test_name(path, patterns) or (has_test_name(path, ["*"]) and bool(_TEST_CASE.search(merged.read(path))))
 
 
 def _escape(word: str) -> str:
