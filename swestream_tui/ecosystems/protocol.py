@@ -48,3 +48,6 @@ class Ecosystem:
 
     product_files: Callable[[Snapshot], frozenset[str]] | None = None
     """The files that look like tests by their path, but are product code by the test runner's settings."""
+
+    is_test_file: Callable[[Snapshot, str], bool] | None = None
+    """Whether a file that looks like source by its path is a test file by the test runner's settings."""

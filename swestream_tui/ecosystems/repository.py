@@ -41,6 +41,8 @@ class Repository:
         role = role_of(path, self.in_use) if is_claimed_by_others(path) else role_of(path)
         if role is Role.TEST and self._is_product(path):
             return Role.SOURCE
+        if role is Role.SOURCE and self._is_test_file(path):
+            return Role.TEST
         if role is Role.OTHER and path.endswith(".c") and role_of(path.removesuffix("c") + "h") is Role.SOURCE:
             # Python's plan rebuilds extension modules, so their C files are source like any other.
             return Role.SOURCE if self.language == "python" else role
@@ -62,6 +64,10 @@ class Repository:
         if ecosystem not in self._product:
             self._product[ecosystem] = ecosystem.product_files(self._snapshot)
         return path in self._product[ecosystem]
+
+    def _is_test_file(self, path: str) -> bool:
+        ecosystem = ecosystem_of(path)
+        return bool(ecosystem and ecosystem.is_test_file and ecosystem.is_test_file(self._snapshot, path))
 
     def _with_manifest(self, depth: int) -> set[Ecosystem]:
         manifests = [path for path in self._snapshot.paths if path.count("/") <= depth]

@@ -68,3 +68,10 @@ def test_product_code_outside_testpaths_is_source_and_is_not_put_back(history, s
     assert roles(change) == dict.fromkeys(LOOKALIKES, role) | dict.fromkeys(REAL, Role.TEST)
     protected = {path for path in roles(change) if any(re.search(each, path) for each in change.plan.protected)}
     assert protected == set(change.subject.change.paths(Role.TEST))
+
+
+def test_w15_a_file_that_the_settings_call_a_test_goes_with_the_tests(history):
+    settings = {"pytest.ini": "[pytest]\npython_files = tests.py check_*.py\n"}
+    tests = dict.fromkeys(["src/shop/tests.py", "pkg/check_sums.py"], "def test_a(): pass\n")
+    change = change_of(history, PYTHON | settings, tests | {"pkg/check_input.py": "a = 1\n"})
+    assert roles(change) == dict.fromkeys(tests, Role.TEST) | {"pkg/check_input.py": Role.SOURCE}

@@ -22,6 +22,7 @@ ECOSYSTEM = Ecosystem(
     suite=suite.suite,
     regions=doctests.FINDER,
     product_files=product.product_files,
+    is_test_file=suite.is_test_file,
     new_dependencies=_new_dependencies,
     same_code=syntax.same_code,
 )

@@ -5,12 +5,13 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from swestream_tui.domain.change import Role
-from swestream_tui.domain.snapshot import ChangeInRepo
+from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.python import layout, pytest_settings
 from swestream_tui.ecosystems.python.files import Folder
 from swestream_tui.ecosystems.roles import role_of
 
 _DEFINES_TESTS = r"^[[:space:]]*((async )?def test|class .*Test|(import|from) (pytest|unittest))"
+_MAY_BE_TEST = re.compile("test|check|spec", re.IGNORECASE)
 _USUAL_NORECURSEDIRS = ("*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv")
 
 
@@ -19,13 +20,24 @@ def suite(subject: ChangeInRepo) -> list[str]:
     return test_files(Folder(subject.merged, layout.project_root(subject)))
 
 
+def is_test_file(snapshot: Snapshot, path: str) -> bool:
+    """Whether `python_files` makes a test file of a module. Most paths are ruled out without reading anything."""
+    if not _MAY_BE_TEST.search(path):
+        return False
+    for parent in PurePosixPath(path).parents:
+        folder = Folder(snapshot, "/".join(parent.parts))
+        if (settings := pytest_settings.read(folder)).file:
+            telling = _telling_patterns(settings)
+            return bool(telling) and has_test_name(path, telling) and path in test_files(folder)
+    return False
+
+
 def test_files(folder: Folder) -> list[str]:
     """The files of a project that hold tests, by pytest's settings. A module that only has such a name is left out."""
     settings = pytest_settings.read(folder)
     patterns = settings.words("python_files")
     named = [path for path in _searched(folder, settings) if has_test_name(path, patterns)]
-    # A pattern such as `*.py` makes pytest look into product code too.
-    telling = [pattern for pattern in patterns if not fnmatchcase("module.py", pattern)]
+    telling = _telling_patterns(settings)
     named = [path for path in named if role_of(path) is Role.TEST or (telling and has_test_name(path, telling))]
     doubtful = {path for path in named if not test_folder(path)}
     empty = doubtful.difference(folder.snapshot.search(_DEFINES_TESTS)) if doubtful else set()
@@ -48,6 +60,11 @@ def has_test_name(path: str, patterns: list[str]) -> bool:
     return any(
         fnmatchcase(f"/{path}", f"*/{glob}") if "/" in glob else fnmatchcase(file.name, glob) for glob in patterns
     )
+
+
+def _telling_patterns(settings: pytest_settings.PytestSettings) -> list[str]:
+    """Those of `python_files` that mark a test file. One such as `*.py` makes pytest look into product code too."""
+    return [pattern for pattern in settings.words("python_files") if not fnmatchcase("module.py", pattern)]
 
 
 def _searched(folder: Folder, settings: pytest_settings.PytestSettings) -> list[str]:
