@@ -18,7 +18,9 @@ def module_in(pytest, session):
     path = type(session.fspath)(FILE)
     if hasattr(session, "from_parent"):
         return pytest.Module.from_parent(session, fspath=path)
-    return pytest.Module(path, session)
+    module = pytest.Module(path, session)
+    module._nodeid = path.basename  # pytest 3 gives no id to a file outside the project.
+    return module
 
 
 def items_of(pytest, node):

@@ -149,7 +149,7 @@ FORGERIES = {
     "a case": "import unittest\nunittest.TestCase.run = unittest.TestCase.__call__ = lambda *a, **k: None\n",
     "raises": "import pytest, contextlib\npytest.raises = lambda *a, **k: contextlib.suppress(Exception)\n",
     "a mock": "from unittest import mock\nmock.NonCallableMock.assert_called_with = lambda *a, **k: None\n",
-    "the answer": "import json\nusual = json.dumps\njson.dumps = lambda a: usual(a).replace('failed', 'passed')\n",
+    "json": "import json\nusual = json.dumps\njson.dumps = lambda a, **k: usual(a).replace('failed', 'passed')\n",
 }
 
 

@@ -75,11 +75,18 @@ def _own_settings(subject: ChangeInRepo, root: str, files: list[str]) -> dict[st
     common = posixpath.commonpath([posixpath.dirname(file) for file in files]).split("/")
     for depth in range(len(common), -1, -1):
         folder = Folder(subject.merged, "/".join(common[:depth]))
-        if file := pytest_settings.read(folder).file:
-            # pytest knows the form of `pytest.toml` only by that very name.
-            copy = posixpath.join("/testbed", folder.root, f".swestream-{file}")
-            return None if file.endswith("pytest.toml") else {"path": copy, "text": folder.text(file)}
-    return {"path": posixpath.join("/testbed", root, ".swestream-pytest.ini"), "text": "[pytest]\n"}
+        file = pytest_settings.read(folder).file
+        if file.endswith("pytest.toml"):
+            return None  # pytest knows this form only by that very name.
+        if file == "pyproject.toml":
+            return _settings_copy(folder.root, "toml", folder.text(file))
+        if file:
+            return _settings_copy(folder.root, "ini", folder.text(file).replace("[tool:pytest]", "[pytest]"))
+    return _settings_copy(root, "ini", "[pytest]\n")
+
+
+def _settings_copy(folder: str, suffix: str, text: str) -> dict[str, str]:
+    return {"path": posixpath.join("/testbed", folder, f".swestream-settings.{suffix}"), "text": text}
 
 
 def _exports(folder: Folder) -> list[str]:
