@@ -44,6 +44,13 @@ class Workspace:
         except OSError as error:
             raise InputError(f"Cannot use {self.path} as a workspace: {error.strerror}.") from error
 
+    def require_run(self) -> None:
+        """Raises `InputError` if there is no database. SQLite would take an empty file for a new one."""
+        if not self.database.exists():
+            raise InputError(f"{self.path} holds no run yet. Start one with `swestream run SOURCE`.")
+        if not self.database.stat().st_size:
+            raise InputError(f"{self.database} is empty. Restore it from a copy, or delete it to start again.")
+
     @contextmanager
     def lock(self) -> Iterator[bool]:
         """Whether this process may run the engine. The kernel frees the lock when its holder dies."""

@@ -11,7 +11,6 @@ from typing import TypeVar
 
 import typer
 
-from swestream_tui.domain.errors import InputError
 from swestream_tui.settings import Settings, load_settings
 from swestream_tui.store.database import Database, open_database
 from swestream_tui.workspace import Workspace
@@ -36,8 +35,8 @@ class Invocation:
     def with_database(self, work: Callable[[Database], Awaitable[T]], create: bool = False) -> T:
         if create:
             self.workspace.create()
-        elif not self.workspace.database.exists():
-            raise InputError(f"{self.workspace.path} holds no run yet. Start one with `swestream run SOURCE`.")
+        else:
+            self.workspace.require_run()
 
         async def opened() -> T:
             async with open_database(self.workspace.database) as db:

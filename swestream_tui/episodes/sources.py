@@ -94,6 +94,7 @@ class WorkspaceSource:
 async def open_source(path: Path, include_held: bool) -> Source:
     workspace = Workspace(path)
     if workspace.database.is_file():
+        workspace.require_run()
         settings = load_settings(workspace.settings_file)
         async with open_database(workspace.database) as db:
             catalogue = Catalogue(db, workspace, settings, TaskFilters(include_held=include_held))

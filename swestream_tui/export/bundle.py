@@ -80,5 +80,7 @@ def _write_repo(index: _Index, mirror: Mirror, repo: str, location: str, merges:
     try:
         index.write(format.repo_file(repo, "json"), repos.pack(mirror, repo, location, merges, pack))
     except GitFailed as error:
-        raise InputError(f"The history of {repo} cannot be read: {error}. `swestream run` fetches it again.") from error
+        raise InputError(
+            f"The history of {repo} cannot be read: {error}. Give its source to `swestream run`."
+        ) from error
     index.add(format.repo_file(repo, "pack"), sha256_of(pack))

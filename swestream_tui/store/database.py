@@ -1,6 +1,7 @@
 """Connections, transactions and migrations."""
 
 import asyncio
+import os
 import sqlite3
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
@@ -78,11 +79,16 @@ async def open_database(
 @asynccontextmanager
 async def _connect(path: Path) -> AsyncIterator[aiosqlite.Connection]:
     with _explained():
-        async with aiosqlite.connect(path, isolation_level=None, timeout=60) as connection:
+        address = path.absolute().as_uri()
+        if read_only := path.exists() and not (os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)):
+            # SQLite cannot make its log's files here. With no log, the database file holds everything.
+            address += "?mode=ro" if Path(f"{path}-wal").exists() else "?immutable=1"
+        async with aiosqlite.connect(address, uri=True, isolation_level=None, timeout=60) as connection:
             connection.row_factory = sqlite3.Row
-            await connection.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"
-            )
+            if not read_only:
+                await connection.executescript(
+                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON"
+                )
             yield connection
 
 

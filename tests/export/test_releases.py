@@ -1,6 +1,7 @@
 """Named exports, the changes since one, and what an export leaves behind."""
 
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -69,6 +70,27 @@ async def test_the_changes_since_a_release_are_the_new_the_changed_and_the_withd
     assert await since("v2") == ([], [])
     await reword(db, ZERO)
     assert await since("v2") == ([ZERO], [(ZERO, "changed", "statement")])
+
+
+def test_u5_an_empty_database_is_refused_and_overwrites_no_export(workspace, swestream, tmp_path):
+    (out := tmp_path / "tasks.jsonl").write_text("earlier")
+    workspace.database.write_bytes(b"")
+    assert "is empty" in swestream("export", "--output", out, code=2).stderr
+    assert (out.read_text(), workspace.database.read_bytes()) == ("earlier", b"")
+
+
+async def test_u5_a_read_only_workspace_is_exported_and_nothing_in_it_is_written(workspace, write, monkeypatch):
+    monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)  # Root may write anywhere.
+    before = workspace.path.stat().st_mtime_ns
+    assert (await write()).written == (await write("bundle", Format.BUNDLE, no_images=True)).written == 2
+    assert workspace.path.stat().st_mtime_ns == before
+
+
+async def test_u5_without_its_mirror_a_task_is_exported_as_a_row_but_not_in_a_bundle(workspace, write):
+    shutil.rmtree(workspace.path / "repos")
+    assert (await write()).written == 2
+    with pytest.raises(InputError, match="history of sample/timespans cannot be read"):
+        await write("bundle", Format.BUNDLE, no_images=True)
 
 
 def publish(target, files):
