@@ -1,6 +1,7 @@
 """The `.git` folder of a task's image: a commit, its history back to a tag, and nothing else."""
 
 import io
+import json
 import tarfile
 import tempfile
 from pathlib import Path
@@ -24,9 +25,14 @@ def pack_testbed(git: Git, commit: str) -> bytes:
         "packed-refs": lines(f"{target} {name}" for name, target in sorted(tags.items())),
         **({"shallow": lines(sorted(cut))} if cut else {}),
     }
-    with tempfile.TemporaryDirectory(dir=git.path) as folder:
-        git.run("pack-objects", "-q", "--threads=1", "--delta-base-offset", f"{folder}/pack", stdin=objects)
-        files |= {f"objects/pack/{file.name}": file.read_bytes() for file in Path(folder).iterdir()}
+    with tempfile.TemporaryDirectory(prefix="swestream-") as folder:
+        # Git drafts a pack among its objects. It only borrows the mirror's, which may be read-only.
+        borrowed = json.dumps(
+            str(git.path.absolute() / git.text("rev-parse", "--git-path", "objects")), ensure_ascii=False
+        )
+        apart = Git(git.path, {**git.env, "GIT_OBJECT_DIRECTORY": folder, "GIT_ALTERNATE_OBJECT_DIRECTORIES": borrowed})
+        apart.run("pack-objects", "-q", "--threads=1", "--delta-base-offset", f"{folder}/pack/pack", stdin=objects)
+        files |= {f"objects/pack/{file.name}": file.read_bytes() for file in Path(folder, "pack").iterdir()}
     return _tar(files)
 
 

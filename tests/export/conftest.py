@@ -1,7 +1,11 @@
 import fcntl
+import json
 import os
 import shutil
+import socket
+import subprocess
 
+import httpx
 import pytest
 
 from swestream_tui.catalogue.filters import TaskFilters
@@ -46,3 +50,22 @@ def without_podman(workspace, monkeypatch, tmp_path):
     (folder / "git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", str(folder))
     monkeypatch.delenv("CONTAINER_HOST", raising=False)
+
+
+@pytest.fixture
+def registry(tmp_path):
+    """The address of a real registry on loopback. It needs Debian's `docker-registry` on PATH."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    storage = {"filesystem": {"rootdirectory": str(tmp_path / "registry")}}
+    (config := tmp_path / "registry.yml").write_text(
+        json.dumps({"version": 0.1, "http": {"addr": address}, "storage": storage})
+    )
+    with subprocess.Popen(["docker-registry", "serve", config], stderr=subprocess.DEVNULL) as process:
+        try:
+            with httpx.Client(transport=httpx.HTTPTransport(retries=8), trust_env=False) as client:
+                client.get(f"http://{address}/v2/")
+            yield address
+        finally:
+            process.terminate()
+    shutil.rmtree(tmp_path / "registry", ignore_errors=True)

@@ -11,6 +11,7 @@ import sys
 import tarfile
 from contextlib import closing
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import pytest
 
@@ -27,7 +28,7 @@ from swestream_tui.store import candidates, commands, decisions, histories, impo
 from swestream_tui.store.database import Database, open_database
 from swestream_tui.store.imports import Effect
 from swestream_tui.workspace import Workspace
-from tests.export.tasks import DAYS, ZERO, contents, record_rollouts, revise
+from tests.export.tasks import DAYS, ZERO, contents, record_rollouts, revise, rows_of
 from tests.support.podman import podman
 
 TASK, HISTORY, REPO = f"tasks/{ZERO}.json", f"histories/{ZERO}.json", "repos/sample/timespans.json"
@@ -164,6 +165,20 @@ async def test_u11_a_forks_copy_of_a_commit_is_no_second_task_and_another_change
     reseal(bundle)
     await there.take(bundle)
     assert [each.id async for each in candidates.every(there.db)] == [ZERO, f"{ZERO}-aaaaaaaaaa"]
+
+
+@pytest.mark.parametrize(
+    "recorded", sorted((Path(__file__).parent / "bundles").glob("*.tar.gz")), ids=lambda path: path.name
+)
+async def test_a_bundle_of_every_released_version_opens_whole(recorded, there, tmp_path):
+    """Each is `export --format bundle --no-images` of one task of the sample, with a decision and two rollouts."""
+    shutil.unpack_archive(recorded, bundle := tmp_path / "bundle", filter="data")
+    assert (await there.take(bundle)).effects == {Effect.ADDED: 1}
+    [row] = rows_of(await there.export("rows", Format.SWEBENCH))
+    assert (row["review_note"], json.loads(row["pass_counts"])) == ("fine", {"solver": {"passed": 1, "attempts": 2}})
+    async with open_tasks(bundle) as tasks:
+        assert tasks.spec(ZERO) == (await records.task(there.db, ZERO)).spec
+        assert tasks.spec(ZERO).fix == row["patch"] and tasks.about(ZERO).keys() <= row.keys()
 
 
 async def test_fields_and_files_of_a_later_release_are_passed_over(here, there):
@@ -338,3 +353,11 @@ def test_an_import_on_a_machine_with_no_image_gives_the_same_rows_and_they_verif
     assert swestream("export", "--output", tmp_path / "theirs.jsonl").stdout.count("\n") == 1
     assert (tmp_path / "ours.jsonl").read_bytes() == (tmp_path / "theirs.jsonl").read_bytes()
     assert "2 of 2 tasks verified" in swestream("verify").stdout
+
+
+@pytest.mark.optional
+@pytest.mark.sandbox
+def test_a_light_bundle_grades_from_images_that_are_pulled(swestream, empty_store, registry, tmp_path):
+    swestream("export", "--format", "bundle", "--output", tmp_path / "light", "--push", f"{registry}/team/tasks")
+    assert not (tmp_path / "light/images").exists()
+    assert two_trainers(tmp_path / "light", empty_store) == [[[0, 1], [0, 1]]] * 2

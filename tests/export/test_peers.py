@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -109,20 +108,8 @@ async def test_fine_tuning_lowers_the_loss_on_the_assistants_turns(rolled_out, s
     assert "<tool_call>" in (tmp_path / "tuned" / "chat_template.jinja").read_text()
 
 
-def test_pushed_images_have_the_names_that_the_rows_give(swestream, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
-    storage = {"filesystem": {"rootdirectory": str(tmp_path / "registry")}}
-    (config := tmp_path / "registry.yml").write_text(
-        json.dumps({"version": 0.1, "http": {"addr": address}, "storage": storage})
-    )
-    with subprocess.Popen([program("docker-registry"), "serve", config], stderr=subprocess.DEVNULL) as registry:
-        try:
-            with httpx.Client(transport=httpx.HTTPTransport(retries=8), trust_env=False) as client:
-                client.get(f"http://{address}/v2/")
-                swestream("export", "--output", tmp_path / "tasks.jsonl", "--push", f"{address}/team/tasks")
-                tags = client.get(f"http://{address}/v2/team/tasks/tags/list").json()["tags"]
-        finally:
-            registry.terminate()
+def test_pushed_images_have_the_names_that_the_rows_give(swestream, registry, tmp_path):
+    swestream("export", "--output", tmp_path / "tasks.jsonl", "--push", f"{registry}/team/tasks")
+    tags = httpx.get(f"http://{registry}/v2/team/tasks/tags/list", trust_env=False).json()["tags"]
     assert len(tags) == 2
-    assert {row["image"] for row in rows_of(tmp_path / "tasks.jsonl")} == {f"{address}/team/tasks:{t}" for t in tags}
+    assert {row["image"] for row in rows_of(tmp_path / "tasks.jsonl")} == {f"{registry}/team/tasks:{t}" for t in tags}
