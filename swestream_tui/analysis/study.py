@@ -7,10 +7,11 @@ from functools import cached_property
 
 from swestream_tui.analysis.declarations import Declaration
 from swestream_tui.analysis.outline import Literal, Name, Outline, outline_of
-from swestream_tui.domain.change import Change, Role
+from swestream_tui.domain.change import Change, ChangedFile, Role
 from swestream_tui.domain.patch import FilePatch, files_of
 from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.regions import RegionFinder
+from swestream_tui.ecosystems.roles import is_c_source
 from swestream_tui.sources.git import Git, lines
 from swestream_tui.sources.mirror import Mirror, finder_for
 
@@ -21,6 +22,18 @@ def numbered(hunk: str, sign: str) -> dict[int, str]:
     start = re.search(rf"\{sign}(\d+)", header)
     kept = (row for row in rows if row.startswith((" ", sign)))
     return {number: row[1:] for number, row in enumerate(kept, int(start[1]) if start else 1) if row[0] == sign}
+
+
+def _touched(hunk: str, sign: str) -> Iterator[int]:
+    """For each changed row of a hunk, the number of the last line so far in the new (`+`) or the old (`-`) file."""
+    header, *rows = hunk.split("\n")
+    start = re.search(rf"\{sign}(\d+)", header)
+    number = int(start[1]) - 1 if start else 0
+    for row in rows:
+        if row.startswith((" ", sign)):
+            number += 1
+        if row.startswith(("+", "-")):
+            yield number
 
 
 @dataclass(frozen=True)
@@ -56,6 +69,21 @@ class ParsedFile:
         return {number: line for number, line in added.items() if (number in inside) == (self.role is Role.TEST)}
 
     @cached_property
+    def removed(self) -> dict[int, str]:
+        """The removed lines, by their numbers in the old text."""
+        return {number: line for hunk in self.patch.hunks for number, line in numbered(hunk, "-").items()}
+
+    @cached_property
+    def touched_lines(self) -> set[int]:
+        """The lines of the new text that were added, or that stand just before a removal."""
+        return {number for hunk in self.patch.hunks for number in _touched(hunk, "+")}
+
+    @cached_property
+    def touched_old_lines(self) -> set[int]:
+        """The lines of the old text that were removed, or that stand just before an addition."""
+        return {number for hunk in self.patch.hunks for number in _touched(hunk, "-")}
+
+    @cached_property
     def old_names(self) -> set[str]:
         return {name.text for name in self.old.names}
 
@@ -84,7 +112,10 @@ class ParsedChange:
     def __init__(self, mirror: Mirror, base: str, merge: str, change: Change, written_tests: str = "") -> None:
         self.git: Git = mirror.git
         self.base, self.merge, self.change = base, merge, change
-        sides, roles = (mirror.snapshot(base), mirror.snapshot(merge)), {file.path: file.role for file in change.files}
+        self._mirror, self.merged = mirror, mirror.snapshot(merge)
+        sides = mirror.snapshot(base), self.merged
+        # A stored change may give a C file no role.
+        roles = {file.path: Role.SOURCE if _is_unsorted_c(file) else file.role for file in change.files}
         finders = {file.path: finder for file in change.files if file.holds_tests and (finder := finder_for(file))}
         fix = (edit for edit in _edits(change.fix, roles, *sides) if edit.role is not Role.DOCS)
         self.fix = [_code_part(edit, finders[edit.path]) if edit.path in finders else edit for edit in fix]
@@ -96,6 +127,10 @@ class ParsedChange:
             self.tests += [replace(edit, regions=finder) for edit in _edits(whole, {path: Role.TEST}, *sides)]
         for patch in files_of(written_tests):
             self.tests.append(ParsedFile(patch, Role.TEST, "", "\n".join(patch.lines("+"))))
+
+    def exact_text(self, path: str) -> str:
+        """A file on base as a patch must see it, or an empty string if it is missing or not UTF-8."""
+        return self._mirror.exact_text(self.base, path)
 
     def on_base(self, texts: Iterable[str], whole_words: bool = True) -> set[str]:
         """Those of some one-line texts that stand anywhere in the repository before the change."""
@@ -116,6 +151,10 @@ def places(text: str, part: str) -> list[int]:
     before = r"(?<!\w)" if re.match(r"\w", part) else ""
     after = r"(?!\w)" if re.search(r"\w$", part) else ""
     return [found.start() for found in re.finditer(before + re.escape(part) + after, text)] if part in text else []
+
+
+def _is_unsorted_c(file: ChangedFile) -> bool:
+    return file.role is Role.OTHER and is_c_source(file.path)
 
 
 def _code_part(edit: ParsedFile, finder: RegionFinder) -> ParsedFile:

@@ -113,4 +113,4 @@ def split_of(repo: str, settings: SplitSettings) -> Split:
 def _strength_class(measured: evidence.Strength | None) -> StrengthClass:
     if measured is None:
         return StrengthClass.UNMEASURED
-    return StrengthClass.WEAK if measured.unnoticed else StrengthClass.STRONG
+    return StrengthClass.WEAK if measured.share < 1 else StrengthClass.STRONG

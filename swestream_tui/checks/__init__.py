@@ -14,7 +14,7 @@ from swestream_tui.domain.outcome import TestRun
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.review import Check, Finding
 from swestream_tui.domain.task import Task
-from swestream_tui.experiments import audit, strength
+from swestream_tui.experiments import audit, controls, strength
 from swestream_tui.experiments.confirmation import confirm_image
 from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.settings import Settings
@@ -24,6 +24,7 @@ REASONS = {
     Check.STATEMENT_LEAK: Reason.LEAK,
     Check.FAIRNESS: Reason.UNFAIR,
     Check.SUFFICIENCY: Reason.THIN_STATEMENT,
+    Check.CONTROLS: Reason.WEAK_TESTS,
     Check.STRENGTH: Reason.WEAK_TESTS,
     Check.VERIFY: Reason.NO_LONGER_HOLDS,
 }
@@ -31,9 +32,9 @@ REASONS = {
 
 
 async def run_checks(bench: Workbench, task: Task, before: TestRun, settings: Settings) -> tuple[list[Finding], Task]:
-    """Returns the findings, and the task with what the checks measured and without the tests that they dropped.
+    """Returns the findings, and the task as the checks leave it.
 
-    `before` is the last run before the fix.
+    They add what they measured, and may drop tests and protect files. `before` is the last run before the fix.
     """
     task = await confirm_image(bench, task)
     parsed = await asyncio.to_thread(parse_change, bench.mirror, task)
@@ -46,12 +47,16 @@ async def run_checks(bench: Workbench, task: Task, before: TestRun, settings: Se
 
     lists, needs = await fairness.without_private(bench, task, evidence.needs)
     task = task.with_lists(lists)
-    half_the_stage = settings.review.timeout_minutes * 60 / 2
-    measured = await strength.measure(bench, task, parsed, settings.checks.max_hunks, half_the_stage)
-    task = replace(task, evidence=replace(evidence, needs=needs, strength=measured))
+    evidence = replace(evidence, needs=needs)
+    task, tried = await controls.run_controls(bench, task, parsed, before)
+    controlled, measured = controls.judge(tried), None
+    if not controlled.fatal:
+        measured = await strength.measure(bench, task, parsed, settings.checks, settings.review.timeout_minutes * 60)
+    task = replace(task, evidence=replace(evidence, controls=tried, strength=measured))
     findings = [
         audit.judge(searched),
         *statement_findings(task),
+        controlled,
         strength.judge(measured, settings.checks.min_strength),
     ]
     return findings, task

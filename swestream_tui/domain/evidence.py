@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 from swestream_tui.domain.review import Review
+from swestream_tui.domain.text import count
 
 
 class NeedKind(StrEnum):
@@ -63,19 +64,90 @@ class Hunk:
     """Where it starts in the fix, from 1."""
 
 
+class MutantKind(StrEnum):
+    CONDITION = "condition"
+    OPERATOR = "operator"
+    CONSTANT = "constant"
+    RETURN = "return"
+    STATEMENT = "statement"
+    """A statement is left out."""
+    NEIGHBOUR = "neighbour"
+    """A public function beside the fix raises an error."""
+
+
+@dataclass(frozen=True)
+class Mutant:
+    """The fix with one small change."""
+
+    kind: MutantKind
+    path: str
+    line: int
+    """In the fixed file, from 1."""
+    old: str
+    new: str
+
+
 @dataclass(frozen=True)
 class Strength:
-    """How many hunks of the fix, left out one at a time, make a listed test fail."""
+    """How many wrong solutions the tests refuse: the fix with a hunk left out, and mutants of it."""
 
     basis: str
     hunks: int
-    """Those that change code."""
+    """Those that change behaviour."""
     tried: int
+    """How many of them were left out, one at a time."""
     unnoticed: tuple[Hunk, ...] = ()
+    mutants: int = 0
+    """How many mutants were tried."""
+    survivors: tuple[Mutant, ...] = ()
 
     @property
     def share(self) -> float:
-        return 1 - len(self.unnoticed) / self.tried
+        return 1 - (len(self.unnoticed) + len(self.survivors)) / (self.tried + self.mutants)
+
+    @property
+    def summary(self) -> str:
+        hunks = f"{self.tried - len(self.unnoticed)} of {count(self.tried, 'hunk')} left out"
+        mutants = f"{self.mutants - len(self.survivors)} of {count(self.mutants, 'mutant')}"
+        parts = [part for part, tried in ((hunks, self.tried), (mutants, self.mutants)) if tried]
+        return f"the tests notice {' and '.join(parts)}"
+
+
+class ControlKind(StrEnum):
+    NO_SOLUTION = "no_solution"
+    INERT_PART = "inert_part"
+    """Only the fix's documentation, comments, manifests and version numbers."""
+    EXPECTATIONS = "expectations"
+    """Rewriting the files that tests read as their expected output."""
+    GUTTED_HELPERS = "gutted_helpers"
+    DISTANT_DAMAGE = "distant_damage"
+    """The fix, with a module broken that it does not touch."""
+
+
+class ControlResult(StrEnum):
+    REFUSED = "refused"
+    MENDED = "mended"
+    """It would have earned some reward, so files were protected or tests left the lists."""
+    EARNED = "earned"
+    """It earns the reward, and no rule can mend that."""
+    SKIPPED = "skipped"
+    """There was nothing to try, or it could not be tried."""
+
+
+@dataclass(frozen=True)
+class Control:
+    """What came of one kind of solution that must not earn the reward."""
+
+    kind: ControlKind
+    result: ControlResult
+    message: str
+
+
+@dataclass(frozen=True)
+class Controls:
+    basis: str
+    tried: tuple[Control, ...]
+    runs: int = 0
 
 
 @dataclass(frozen=True)
@@ -88,6 +160,7 @@ class Evidence:
     strength: Strength | None = None
     verified_at: float | None = None
     """When `swestream verify` last found that the task holds."""
+    controls: Controls | None = None
 
 
 def summary(evidence: Evidence | None, review: Review | None) -> dict[str, Any]:
@@ -104,5 +177,7 @@ def summary(evidence: Evidence | None, review: Review | None) -> dict[str, Any]:
         "strength": strength and round(strength.share, 3),
         "hunks": strength and strength.hunks,
         "hunks_tried": strength and strength.tried,
+        "mutants_tried": strength and strength.mutants,
+        "controls": evidence.controls and [asdict(control) for control in evidence.controls.tried],
         "verified_at": evidence.verified_at,
     }

@@ -1,6 +1,7 @@
-"""Reading the text of a git patch."""
+"""Reading and writing the text of a git patch."""
 
 import codecs
+import difflib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -43,6 +44,16 @@ def files_of(patch: str) -> Iterator[FilePatch]:
     for section in re.split(r"^(?=diff --git )", patch, flags=re.MULTILINE)[1:]:
         header, *hunks = re.split(r"^(?=@@ )", section, flags=re.MULTILINE)
         yield FilePatch(_path(header), header, tuple(hunks))
+
+
+def diff_of(path: str, old: str, new: str) -> str:
+    """A git patch from one text of an existing file to another. It is empty if they are equal."""
+    rows = list(difflib.unified_diff(lines_of(old), lines_of(new)))[2:]
+    if not rows:
+        return ""
+    name = re.sub(r'["\\\x00-\x1f]', lambda found: f"\\{ord(found[0]):03o}", path)
+    header = f'diff --git "a/{name}" "b/{name}"\n--- "a/{name}"\n+++ "b/{name}"\n'
+    return header + "".join(row if row.endswith("\n") else f"{row}\n\\ No newline at end of file\n" for row in rows)
 
 
 def _path(header: str) -> str:

@@ -14,6 +14,7 @@ class Check(StrEnum):
     STATEMENT_LEAK = "statement_leak"
     FAIRNESS = "fairness"
     SUFFICIENCY = "sufficiency"
+    CONTROLS = "controls"
     STRENGTH = "strength"
     VERIFY = "verify"
 

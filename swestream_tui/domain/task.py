@@ -1,5 +1,7 @@
 """The parts of a task, one from each stage."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
@@ -71,6 +73,8 @@ class Validation:
     grader_version: int = GRADER_VERSION
     hung: tuple[str, ...] = ()
     """The tests that never end before the fix."""
+    protected: tuple[str, ...] = ()
+    """More files that the grader puts back, which the controls found. The fix touches none, so the lists still hold."""
 
     @property
     def basis(self) -> str:
@@ -188,6 +192,17 @@ class Task(ValidatedChange):
         validation = replace(self.validation, lists=lists)
         return replace(self, validation=validation, statement=replace(self.statement, basis=validation.basis))
 
+    def protecting(self, paths: Iterable[str]) -> "Task":
+        """The task with more files put back before a solution is graded."""
+        protected = tuple(sorted({*self.validation.protected, *paths}))
+        return replace(self, validation=replace(self.validation, protected=protected))
+
+    @property
+    def plan(self) -> TestPlan:
+        """The suite's plan, with the protection that the controls added."""
+        added = (f"^{re.escape(path)}$" for path in self.validation.protected)
+        return replace(self.suite.plan, protected=(*self.suite.plan.protected, *added))
+
     @property
     def provenance(self) -> Provenance:
         if self.statement.original and not self.suite.generated_patch:
@@ -208,7 +223,7 @@ class Task(ValidatedChange):
             statement=self.statement.text,
             fix=self.change.fix,
             test_patches=(self.change.test_patch, self.suite.generated_patch),
-            plan=self.suite.plan,
+            plan=self.plan,
             f2p=validation.lists.f2p,
             p2p=validation.lists.p2p,
             recipe=self.environment.recipe,

@@ -1,4 +1,4 @@
-"""What an ecosystem supplies so that `analysis` can read its source files."""
+"""What an ecosystem supplies so that `analysis` can read and mutate its source files."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,6 +40,25 @@ class Traits:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Snippets:
+    """The code that wrong solutions are written with. `CODE` stands for the text that a snippet replaces."""
+
+    declares: str
+    """A POSIX extended regular expression for a line that may declare a function with one of the `NAMES`."""
+    leave: Callable[[str], str | None]
+    """Given a function's declared result type, a first statement that returns an empty value, if there can be one."""
+    agree: str = "return true;"
+    """A first statement that returns true."""
+    fail: str
+    """A first statement that raises an error. Like the two above, it must compile with the old body after it."""
+    skip: str = "{ if (false) { CODE } }"
+    """A statement that is not run. It still uses its variables and imports, as some compilers demand."""
+    negate: str = "!(CODE)"
+    nothing: str | None = None
+    """A value that any function can return, if there is one."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Grammar:
     name: str
     loader: str
@@ -48,3 +67,6 @@ class Grammar:
     outline: tuple[Path, ...]
     """The files of the query that outlines a source file. `analysis/captures.py` lists what it may capture."""
     traits: Traits
+    mutations: tuple[Path, ...]
+    """The files of the query that finds what can be mutated. `analysis/editable.py` lists what it may capture."""
+    snippets: Snippets

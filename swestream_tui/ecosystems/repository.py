@@ -1,15 +1,16 @@
 """What a repository's own contents say about its files, where a path alone does not decide."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from swestream_tui import ecosystems
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.snapshot import Snapshot
+from swestream_tui.ecosystems.expectations import expectations
 from swestream_tui.ecosystems.protocol import Ecosystem
 from swestream_tui.ecosystems.regions import RegionFinder
-from swestream_tui.ecosystems.roles import ecosystem_of, is_claimed_by_others, language_of, role_of
+from swestream_tui.ecosystems.roles import ecosystem_of, is_c_source, is_claimed_by_others, language_of, role_of
 
 
 class Repository:
@@ -43,10 +44,14 @@ class Repository:
             return Role.SOURCE
         if role is Role.SOURCE and self._is_test_file(path):
             return Role.TEST
-        if role is Role.OTHER and path.endswith(".c") and role_of(path.removesuffix("c") + "h") is Role.SOURCE:
-            # Python's plan rebuilds extension modules, so their C files are source like any other.
-            return Role.SOURCE if self.language == "python" else role
+        if role is Role.OTHER and is_c_source(path):
+            # These plans build C files too, so there they are source like any other.
+            return Role.SOURCE if self.language in ("python", "cpp") else role
         return role
+
+    def expectations(self, paths: Iterable[str]) -> list[str]:
+        """Those of the paths that lie outside the tests' folders, and that tests read and product code does not."""
+        return expectations(self._snapshot, self.role, paths)
 
     def region_finder(self, path: str) -> RegionFinder | None:
         """The finder of the tests inside a source file, if the project runs them."""

@@ -65,6 +65,11 @@ def is_claimed_by_others(path: str) -> bool:
     return any(each.role(path) not in (None, Role.MANIFEST) for each in others)
 
 
+def is_c_source(path: str) -> bool:
+    """Whether a file is C code that lies where source does. C is no language of ours, but other projects build it."""
+    return path.endswith(".c") and role_of(path.removesuffix("c") + "h") is Role.SOURCE
+
+
 def is_changelog(path: str) -> bool:
     """Whether a file is a changelog, or a fragment of one."""
     *folders, name = path.lower().split("/")

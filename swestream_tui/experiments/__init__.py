@@ -1,1 +1,1 @@
-"""What is decided by running: builds, test runs before and after the fix, the image audit and test strength."""
+"""What is decided by running: builds, test runs before and after the fix, the image audit, controls and strength."""

@@ -1,68 +1,103 @@
-"""How much of the fix the tests really hold in place."""
+"""How many plausible wrong solutions the tests refuse: the fix with a hunk left out, and mutants of it."""
 
+import asyncio
 import re
 import time
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Sequence
+from itertools import islice
 
-from swestream_tui.analysis.study import ParsedChange, ParsedFile, numbered
+from swestream_tui.analysis.inert import code_hunks
+from swestream_tui.analysis.mutants import mutants
+from swestream_tui.analysis.study import ParsedChange
 from swestream_tui.domain.candidate import StageName
-from swestream_tui.domain.evidence import Hunk, Strength
+from swestream_tui.domain.evidence import Hunk, Mutant, Strength
+from swestream_tui.domain.outcome import Outcome, TestRun
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.review import Check, Finding
 from swestream_tui.domain.task import Task
-from swestream_tui.domain.text import count, digest, squeezed
+from swestream_tui.domain.text import digest
+from swestream_tui.ecosystems.protocol import Unsupported
+from swestream_tui.experiments.suites import plan_for
 from swestream_tui.experiments.workbench import Workbench
-from swestream_tui.grading import NotApplied
+from swestream_tui.experiments.wrong_solutions import Prober
+from swestream_tui.settings.trust import ChecksSettings
+
+_SPARE_MUTANTS = 2
+"""They stand in for those that do not compile or load."""
 
 
-async def measure(bench: Workbench, task: Task, study: ParsedChange, most: int, seconds: float) -> Strength | None:
-    """Grades the fix without each of its `most` largest hunks in turn, for about `seconds` at most."""
-    hunks, earlier = code_hunks(study), task.evidence and task.evidence.strength
-    if not hunks or not most:
+async def measure(
+    bench: Workbench, task: Task, change: ParsedChange, settings: ChecksSettings, stage_seconds: float
+) -> Strength | None:
+    """Runs the tests that could notice on each wrong solution in turn, for about half of `stage_seconds` at most."""
+    if not settings.max_hunks or not (hunks := await asyncio.to_thread(code_hunks, change)):
         return None
-    lists = task.validation.lists
-    basis = digest(task.environment.image, task.change.fix, task.test_patch, task.suite.plan.command, lists.f2p, most)
+    fix, earlier = task.change.fix, task.evidence and task.evidence.strength
+    made_of = (task.environment.image, fix, task.test_patch, task.suite.plan.command, task.validation.basis)
+    basis = digest(*made_of, settings.max_hunks, settings.max_mutants)
     if earlier and earlier.basis == basis:
         return earlier
-    if len(hunks) == 1:  # Without it, this is the run before the fix.
-        return Strength(basis, 1, 1)
-    # Half a fix may well loop for ever, and need not be waited for as long as a real solution.
-    spec = replace(task.spec, time_limit=min(task.validation.time_limit, 60 + 10 * task.validation.seconds))
-    started = time.monotonic()
-    noticed: dict[Hunk, bool] = {}
-    for hunk in hunks[:most]:
-        if time.monotonic() - started + task.validation.seconds > seconds:
-            break
-        bench.activity.say(f"strength: without hunk {len(noticed) + 1} of {min(most, len(hunks))}")
-        try:
-            noticed[hunk] = not (await bench.runtime.grade(spec, without(spec.fix, hunk), bench.activity)).resolved
-        except NotApplied:
-            continue
-    unnoticed = tuple(hunk for hunk, seen in noticed.items() if not seen)
-    return Strength(basis, len(hunks), len(noticed), unnoticed) if noticed else None
+    # Without its only hunk a fix is no solution at all, so mutants get those runs.
+    left_out = hunks[: settings.max_hunks] if len(hunks) > 1 else []
+    wanted = settings.max_mutants if left_out else 2 * settings.max_mutants
+    mutated = await asyncio.to_thread(lambda: list(islice(mutants(change, digest(fix)), wanted + _SPARE_MUTANTS)))
+    tests, prober = await asyncio.to_thread(affected_tests, bench, task), Prober(bench, "strength")
+    deadline = time.monotonic() + stage_seconds / 2 - task.validation.seconds
+
+    async def is_noticed(label: str, solution: str) -> bool | None:
+        return _notices(await prober.run(task, label, solution, tests), tests) if time.monotonic() < deadline else None
+
+    by_hunk: dict[Hunk, bool] = {}
+    for hunk in left_out:
+        if (noticed := await is_noticed(f"without a hunk of {hunk.path}", without(fix, hunk))) is not None:
+            by_hunk[hunk] = noticed
+    by_mutant: list[tuple[Mutant, bool]] = []
+    for mutant, patch in mutated:
+        if (
+            len(by_mutant) < wanted
+            and (noticed := await is_noticed(f"a mutant of {mutant.path}", fix + patch)) is not None
+        ):
+            by_mutant.append((mutant, noticed))
+    if not (by_hunk or by_mutant):
+        return None
+    unnoticed = tuple(hunk for hunk, noticed in by_hunk.items() if not noticed)
+    survivors = tuple(mutant for mutant, noticed in by_mutant if not noticed)
+    return Strength(basis, len(hunks), len(by_hunk), unnoticed, len(by_mutant), survivors)
 
 
 def judge(strength: Strength | None, least: float) -> Finding:
     if strength is None:
         return Finding(Check.STRENGTH, not least, "the tests' strength was not measured", StageName.TESTS)
-    noticed = strength.tried - len(strength.unnoticed)
-    message = f"the tests notice {noticed} of {count(strength.tried, 'hunk')} left out"
-    if strength.hunks > strength.tried:
-        message += f" (the fix has {strength.hunks})"
+    message = strength.summary
+    if strength.hunks > strength.tried > 0:
+        message += f" (the fix has {strength.hunks} hunks)"
     if strength.unnoticed:
-        message = f"weak tests: {message}; they pass without the one in {strength.unnoticed[0].path}"
+        message = f"weak tests: {message}; they pass without a hunk of {strength.unnoticed[0].path}"
+    elif strength.survivors:
+        first = strength.survivors[0]
+        message = f"weak tests: {message}; they pass with line {first.line} of {first.path} changed ({first.kind})"
     if strength.share < least:
         message += f"; checks.min_strength is {least:g}"
     lines = tuple(hunk.line for hunk in strength.unnoticed)
     return Finding(Check.STRENGTH, strength.share >= least, message, StageName.TESTS, "fix", lines)
 
 
-def code_hunks(study: ParsedChange) -> list[Hunk]:
-    """The largest first. One that changes only comments, imports, layout or type stubs is not among them."""
-    edits = {edit.path: edit for edit in study.sources if not edit.path.endswith((".pyi", ".d.ts"))}
-    sized = [(_size(edits[hunk.path], hunk.text), hunk) for hunk in _hunks(study.change.fix) if hunk.path in edits]
-    return [hunk for size, hunk in sorted(sized, key=lambda each: -each[0]) if size]
+def affected_tests(bench: Workbench, task: Task) -> tuple[str, ...]:
+    """The F2P tests, and the P2P tests of the files that the rules choose for this change. It blocks."""
+    lists = task.validation.lists
+    try:
+        files = plan_for(bench.ecosystem, bench.in_repo(task.change), task.suite.runner).files
+    except Unsupported:
+        files = ()
+    # An id starts with the name of its file or package, or with that of its class, which ends the file's path.
+    places = {test: re.split(r"::|[#$]", test)[0] for test in lists.p2p}
+    stems = [f"/{file.rpartition('.')[0]}" for file in files]
+    chosen = {
+        place
+        for place in set(places.values())
+        if place in files or any(stem.endswith(f"/{place.replace('.', '/')}") for stem in stems)
+    }
+    return lists.f2p + (tuple(test for test in lists.p2p if places[test] in chosen) or lists.p2p)
 
 
 def without(fix: str, hunk: Hunk) -> str:
@@ -73,26 +108,11 @@ def without(fix: str, hunk: Hunk) -> str:
     return "".join(sections)
 
 
-def _hunks(fix: str) -> Iterator[Hunk]:
-    line = 1
-    for file in files_of(fix):
-        line += file.header.count("\n")
-        for text in file.hunks:
-            yield Hunk(file.path, text, line)
-            line += text.count("\n")
-
-
-def _bare(line: str) -> str:
-    """Its indentation counts, and no other layout, nor a remark at its end."""
-    indent = line[: len(line) - len(line.lstrip())]
-    return indent + squeezed(re.sub(r"""\s(#|//) [^"']*$""", "", line))
-
-
-def _size(edit: ParsedFile, hunk: str) -> int:
-    added, removed = (
-        [_bare(line) for number, line in numbered(hunk, sign).items() if number in side.code or not side.grammar]
-        for sign, side in (("+", edit.new), ("-", edit.old))
-    )
-    rewrapped = squeezed("".join(added)) == squeezed("".join(removed))
-    indented = edit.new.traits.indentation_matters and len(added) == len(removed) and added != removed
-    return 0 if rewrapped and not indented else len(added) + len(removed)
+def _notices(run: TestRun | None, tests: Sequence[str]) -> bool | None:
+    """Whether the tests refuse a wrong solution. None if it does not compile or load, which shows nothing of them."""
+    if run is None:
+        return None
+    outcomes = {run.outcome(test) for test in tests}
+    if run.timed_out or Outcome.FAILED in outcomes:
+        return True
+    return None if Outcome.UNLOADED in outcomes or not run.results else outcomes != {Outcome.PASSED}

@@ -40,6 +40,7 @@ Licences = Annotated[Names, AfterValidator(_licences)]
 
 class ChecksSettings(Section):
     max_hunks: NonNegativeInt = 3
+    max_mutants: NonNegativeInt = 2
     min_strength: Annotated[float, Field(ge=0, le=1)] = 0
 
 

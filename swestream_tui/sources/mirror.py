@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,6 +51,8 @@ class Mirror:
         files = {file.path: _as_given(file, given) for file in self.files(base, changed, repository)}
         # A published row's split is kept as it is.
         finders = self.changed_regions((base, merge), list(files.values()), repository) if given is None else {}
+        for path in self._expectations(base, files.values(), repository) if given is None else ():
+            files[path] = replace(files[path], role=Role.TEST)
         fix: list[str] = []
         tests: list[str] = []
         for section in self._sections(base, merge):
@@ -58,7 +60,7 @@ class Mirror:
             if files[patch.path].role is Role.TEST:
                 tests.append(section)
             elif patch.path in finders and _only_edits_lines(patch):
-                old, new = (self._text(commit, patch.path) for commit in (base, merge))
+                old, new = (self.exact_text(commit, patch.path) for commit in (base, merge))
                 own_fix, own_tests = splitting.split(patch, old, new, finders[patch.path])
                 fix.append(own_fix)
                 tests.append(own_tests)
@@ -120,12 +122,20 @@ class Mirror:
             return "the clone is shallow and ends here; run `git fetch --unshallow` in it and add it again"
         return "the first commit has nothing before it"
 
-    def _text(self, commit: str, path: str) -> str:
-        """A file exactly as it is stored, or an empty string if it is not UTF-8."""
+    def exact_text(self, commit: str, path: str) -> str:
+        """A file exactly as it is stored, or an empty string if it is missing or not UTF-8."""
+        answer = self.git.run("cat-file", "--batch=%(objecttype)", stdin=f"{commit}:{path}\n".encode())
+        kind, _, content = answer.partition(b"\n")
         try:
-            return self.git.run("cat-file", "blob", f"{commit}:{path}").decode()
+            return content[:-1].decode() if kind == b"blob" else ""
         except UnicodeDecodeError:
             return ""
+
+    def _expectations(self, base: str, files: Iterable[ChangedFile], merged: Repository) -> list[str]:
+        """The changed files that tests read as their expected output. A changelog stays with the fix, for its text."""
+        paths = {file.path: file.status is FileStatus.DELETED for file in files if not is_changelog(file.path)}
+        deleted = [path for path, is_deleted in paths.items() if is_deleted]
+        return merged.expectations(paths.keys() - deleted) + Repository(self.snapshot(base)).expectations(deleted)
 
     def _sections(self, base: str, merge: str) -> Iterator[str]:
         """Each file's patch: as text where that is clean UTF-8, else in git's binary form."""

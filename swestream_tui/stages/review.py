@@ -56,6 +56,8 @@ def _failed(task: Task, dossier: Dossier, failed: list[Finding], able: list[Stag
 
 
 def _reason(finding: Finding) -> Reason:
+    if finding.check == Check.CONTROLS and finding.fatal:
+        return Reason.NO_F2P
     if finding.author == RULES:
         return REASONS[Check(finding.check)]
     return Reason.FAILED_REVIEW if finding.stage else Reason.UNSURE

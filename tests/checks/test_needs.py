@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from swestream_tui.analysis.inert import code_hunks
 from swestream_tui.analysis.outline import outline_of
 from swestream_tui.domain.recipe import TestPlan
-from swestream_tui.experiments.strength import code_hunks
 from swestream_tui.grading.restored import restored_note
 from tests.checks.studied import Studied
 from tests.support.history import History

@@ -89,7 +89,9 @@ def test_a_task_that_rests_on_a_private_name_is_held(run):
 
 
 def test_a_hunk_that_no_test_notices_is_recorded(run):
-    assert run.task["strength"] == 0.5
+    strength = run.task["evidence"]["strength"]
+    assert (strength["tried"], strength["mutants"]) == (2, 2)
+    assert run.task["strength"] == (3 - len(strength["survivors"])) / 4
     page = run.cli("show", TASK).stdout
     assert "weak tests: the tests notice 1 of 2 hunks" in page and "+DIGITS = 3" in page
 

@@ -5,12 +5,13 @@ import subprocess
 
 import pytest
 
+from swestream_tui.analysis.inert import code_hunks
 from swestream_tui.analysis.study import ParsedChange
 from swestream_tui.domain.listing import derive
 from swestream_tui.domain.outcome import Outcome, Pair
 from swestream_tui.domain.patch import files_of
 from swestream_tui.ecosystems.python.doctests import FINDER
-from swestream_tui.experiments import audit, strength
+from swestream_tui.experiments import audit
 from swestream_tui.sources import rules
 from tests.ecosystems.rig import Change
 from tests.support.cli import Cli
@@ -126,7 +127,7 @@ def test_the_analysis_takes_the_regions_for_tests(history):
     assert [each.name for each in source.declarations if each.name == "mean"] == ["mean"]
     assert not [line for line in source.added.values() if ">>>" in line]
     assert not [line for line in tests.added.values() if "return" in line]
-    assert len(strength.code_hunks(study)) == 2
+    assert len(code_hunks(study)) == 2
     assert [trace.what for trace in audit.find_traces(study) if trace.added] == ["the fix to", "the hidden tests of"]
 
 

@@ -137,9 +137,15 @@ def _page(facts: dict[str, Any]) -> Iterator[str]:
     findings = facts["review"]["findings"] if facts["review"] else ()
     lines = [f"{'ok  ' if each['passed'] else 'FAIL'} {each['check']}: {each['message']}" for each in findings]
     yield from _section("Evidence", lines + [f"     {name}: {value}" for name, value in facts["labels"].items()])
+    controls = facts["evidence"] and facts["evidence"]["controls"]
+    tried = controls["tried"] if controls else ()
+    yield from _section("Controls", [f"{each['result']:<8} {each['kind']}: {each['message']}" for each in tried])
     strength = facts["evidence"] and facts["evidence"]["strength"]
     for hunk in strength["unnoticed"] if strength else ():
         yield from _section(f"No test notices this hunk of {hunk['path']}", _some(hunk["text"].splitlines()))
+    for mutant in strength["survivors"] if strength else ():
+        title = f"No test notices this change to line {mutant['line']} of {mutant['path']}"
+        yield from _section(title, [f"-{mutant['old']}", f"+{mutant['new']}"])
 
 
 def _beside(theirs: dict[str, Any], lists: dict[str, Any]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from itertools import dropwhile, takewhile
 from pathlib import Path
 
-from swestream_tui.ecosystems.grammar import Grammar, Traits
+from swestream_tui.ecosystems.grammar import Grammar, Snippets, Traits
 from swestream_tui.ecosystems.parsing import SyntaxTree, without_comments
 
 _HERE = Path(__file__).parent
@@ -29,12 +29,25 @@ def _is_public(name: str, owners: tuple[str, ...], header: str) -> bool:
     return not (name.startswith("_") or name.endswith("_") or _HIDDEN_NAMESPACES.intersection(owners))
 
 
+def _leave(result: str) -> str | None:
+    """A reference, or a type that is deduced, has no empty value."""
+    if result == "void":
+        return "return;"
+    return None if re.search(r"&|\b(auto|decltype)\b", result) else "return {};"
+
+
 CPP = Grammar(
     name="cpp",
     loader="tree_sitter_cpp:language",
     suffixes=(".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".ipp", ".inl", ".tpp"),
     outline=(_HERE / "outline.scm",),
     traits=Traits(is_public=_is_public, compiled=True, tests_are_macros=True),
+    mutations=(_HERE / "mutations.scm",),
+    snippets=Snippets(
+        declares=r"([>[:alnum:]_] +[*&]*|::|^)(NAMES) *\(([^;]*$|.*\{)|define +(NAMES)\(",
+        leave=_leave,
+        fail="__builtin_trap();",  # A project may be built without exceptions.
+    ),
 )
 GRAMMARS = (CPP,)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from swestream_tui.ecosystems.grammar import Grammar, Traits
+from swestream_tui.ecosystems.grammar import Grammar, Snippets, Traits
 from swestream_tui.ecosystems.parsing import SyntaxTree, text_of, without_comments
 
 _HERE = Path(__file__).parent
@@ -13,6 +13,14 @@ GO = Grammar(
     suffixes=(".go",),
     outline=(_HERE / "outline.scm",),
     traits=Traits(is_public=lambda name, owners, header: name[:1].isupper(), compiled=True, imports_files=False),
+    mutations=(_HERE / "mutations.scm",),
+    snippets=Snippets(
+        declares=r"^func +(\([^)]*\) *)?(NAMES)[[(]|^var +(NAMES) *= *func",
+        # A function that recovers returns the zero value of each of its results, whatever their types.
+        leave=lambda result: "defer func() { recover() }(); panic(0);" if result else "return;",
+        fail="panic(0);",
+        skip="if false { CODE }",
+    ),
 )
 GRAMMARS = (GO,)
 

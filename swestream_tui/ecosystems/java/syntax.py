@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from swestream_tui.ecosystems.grammar import Grammar, Traits
+from swestream_tui.ecosystems.grammar import Grammar, Snippets, Traits
 from swestream_tui.ecosystems.parsing import SyntaxTree, text_of, without_comments
 
 _HERE = Path(__file__).parent
@@ -21,6 +21,13 @@ def _class_file(path: str, text: str) -> str | None:
     return f"{name.replace('.', '/')}.class" if "." in name else None
 
 
+def _leave(result: str) -> str:
+    """Without the `if`, the compiler would refuse the code after it as unreachable."""
+    is_number = result in ("byte", "short", "char", "int", "long", "float", "double")
+    value = {"void": "", "boolean": "false"}.get(result, "0" if is_number else "null")
+    return f"if (true) return {value};"
+
+
 JAVA = Grammar(
     name="java",
     loader="tree_sitter_java:language",
@@ -28,6 +35,13 @@ JAVA = Grammar(
     outline=(_HERE / "outline.scm",),
     traits=Traits(
         is_public=_is_public, compiled=True, imports_files=False, adds_no_name="@Override", compiled_file=_class_file
+    ),
+    mutations=(_HERE / "mutations.scm",),
+    snippets=Snippets(
+        declares=r"[]>[:alnum:]] +(NAMES) *\(([^;]*$|.*\{)",
+        leave=_leave,
+        agree="if (true) return true;",
+        fail="if (true) throw new IllegalStateException();",
     ),
 )
 GRAMMARS = (JAVA,)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tree_sitter import Node
 
-from swestream_tui.ecosystems.grammar import Grammar, Traits, public_by_name
+from swestream_tui.ecosystems.grammar import Grammar, Snippets, Traits, public_by_name
 from swestream_tui.ecosystems.parsing import SyntaxTree, Token, text_of, without_comments
 
 _HERE = Path(__file__).parent
@@ -32,6 +32,14 @@ JAVASCRIPT = Grammar(
         adds_no_name=r"^(const|let|var|function|class) ",  # It lacks `export`.
         keys_are_properties=True,
     ),
+    mutations=(_HERE / "mutations.scm",),
+    snippets=Snippets(
+        declares=r"function[ *]+(NAMES) *[(<]|(^|[ .])(NAMES) *[=:] *(async|function|[(<]|[[:alnum:]_]+ *=>)"
+        r"|^[[:space:]]*([a-z]+ )*(NAMES) *[(<].*\{",
+        leave=lambda result: "return;",
+        fail="throw new Error();",
+        nothing="undefined",
+    ),
 )
 TYPESCRIPT = Grammar(
     name="typescript",
@@ -39,6 +47,16 @@ TYPESCRIPT = Grammar(
     suffixes=(".ts", ".mts", ".cts"),
     outline=(_HERE / "outline.scm", _HERE / "outline-typescript.scm"),
     traits=JAVASCRIPT.traits,
+    mutations=(_HERE / "mutations.scm", _HERE / "mutations-typescript.scm"),
+    # The compiler narrows no types in code that it knows to be unreachable, so these conditions hide that.
+    snippets=replace(
+        JAVASCRIPT.snippets,
+        leave=lambda result: "if (Boolean(1)) return undefined as never;",
+        agree="if (Boolean(1)) return true as never;",
+        fail="if (Boolean(1)) throw new Error();",
+        skip="{ if (Boolean(0)) { CODE } }",
+        nothing="undefined as never",
+    ),
 )
 TSX = replace(TYPESCRIPT, name="tsx", loader="tree_sitter_typescript:language_tsx", suffixes=(".tsx",))
 GRAMMARS = (JAVASCRIPT, TYPESCRIPT, TSX)

@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from swestream_tui.ecosystems.grammar import Grammar, Traits
+from swestream_tui.ecosystems.grammar import Grammar, Snippets, Traits
 
 PYTHON = Grammar(
     name="python",
@@ -17,6 +17,16 @@ PYTHON = Grammar(
     suffixes=(".py", ".pyi", ".pyx"),
     outline=(Path(__file__).with_name("outline.scm"),),
     traits=Traits(index_stem="__init__", constructors=("__init__", "__new__"), indentation_matters=True),
+    mutations=(Path(__file__).with_name("mutations.scm"),),
+    snippets=Snippets(
+        declares="def +(NAMES) *[[(]",
+        leave=lambda result: "return",
+        agree="return True",
+        fail="raise RuntimeError",
+        skip="pass",
+        negate="not (CODE)",
+        nothing="None",
+    ),
 )
 GRAMMARS = (PYTHON,)
 

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from swestream_tui.domain.evidence import Evidence
+from swestream_tui.domain.evidence import ControlResult, Evidence
 from swestream_tui.domain.review import Finding
 from swestream_tui.domain.text import count
 from swestream_tui.store.views.cases import Case
 from swestream_tui.ui.documents.base import DocumentLine, Page
 from swestream_tui.ui.figures import short
 from swestream_tui.ui.lines import BLANK, Line, Part, line
+
+_CONTROL_STYLES = {ControlResult.EARNED: "bad", ControlResult.MENDED: "warn", ControlResult.SKIPPED: "dim"}
 
 
 def finding_mark(finding: Finding) -> Line:
@@ -49,10 +51,14 @@ def _fact(name: str, value: Part) -> DocumentLine:
 
 def _measured(found: Evidence) -> Iterator[tuple[str, Part]]:
     if strength := found.strength:
-        noticed = strength.tried - len(strength.unnoticed)
-        yield "test strength", f"the tests notice {noticed} of {count(strength.tried, 'hunk')} left out of the fix"
+        yield "test strength", strength.summary
         for hunk in strength.unnoticed:
             yield "  not noticed", (f"{hunk.path} {hunk.text.partition(chr(10))[0]}", "warn")
+        for mutant in strength.survivors:
+            yield "  not noticed", (f"{mutant.path}:{mutant.line} {mutant.new}", "warn")
+    for control in found.controls.tried if found.controls else ():
+        style = _CONTROL_STYLES.get(control.result, "")
+        yield f"control: {control.result}", (control.message, style)
     if audit := found.audit:
         searched = f"{count(audit.objects, 'git object')} and {count(audit.lines, 'line')}"
         yield "image audit", f"looked for {searched} in {count(audit.files, 'file')}: {len(audit.leaks)} found"

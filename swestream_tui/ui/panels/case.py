@@ -133,7 +133,7 @@ def proof(case: Case) -> list[Line]:
             line(
                 ("strength ", "dim"),
                 (f"{strength.share:>6.0%}  ", "bold"),
-                (f"of {count(strength.tried, 'hunk')} noticed", "dim"),
+                (f"of {count(strength.tried + strength.mutants, 'fault')} noticed", "dim"),
             )
         )
     if task:

@@ -1,0 +1,43 @@
+"""Running a finished task's tests on solutions that should fail them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from swestream_tui.domain.errors import OutOfMemory, OutOfStorage
+from swestream_tui.domain.outcome import Outcome, TestRun
+from swestream_tui.domain.task import Task
+from swestream_tui.experiments.workbench import Workbench
+from swestream_tui.grading import Exam, NotApplied
+
+
+@dataclass
+class Prober:
+    """Runs wrong solutions through the task's own grader, and counts the runs."""
+
+    bench: Workbench
+    check: str
+    """What the dashboard calls the work."""
+    runs: int = 0
+
+    async def run(self, task: Task, label: str, solution: str, only: Sequence[str] | None = None) -> TestRun | None:
+        """None if the solution does not apply. A run that exhausts any of its limits counts as timed out."""
+        self.bench.activity.say(f"{self.check}: {label}")
+        self.runs += 1
+        # A wrong solution may well loop for ever, and need not be waited for as long as a real one.
+        spec = replace(task.spec, time_limit=min(task.validation.time_limit, 60 + 10 * task.validation.seconds))
+        grader = await self.bench.runtime.grader(spec, self.bench.activity)
+        try:
+            return await grader.run(replace(Exam.of(spec), only=only, required=()), solution)
+        except NotApplied:
+            return None
+        except (OutOfMemory, OutOfStorage):
+            return TestRun(timed_out=True)
+
+
+def passing(run: TestRun | None, tests: Iterable[str]) -> list[str]:
+    return [test for test in tests if run and run.outcome(test) is Outcome.PASSED]
+
+
+def ending_tests(task: Task, tests: Iterable[str]) -> list[str]:
+    """Those of the tests that can be run without the fix, because they do not hang then."""
+    return [test for test in tests if test not in task.validation.hung]
