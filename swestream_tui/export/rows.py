@@ -68,5 +68,5 @@ def scale_swe_row(finished: FinishedTask, image: str) -> Row:
 
 @cache
 def _on_github(location: str) -> bool:
-    url = Git(Path(location)).maybe("remote", "get-url", "origin") if Path(location).is_dir() else location
+    url = Git(Path(location)).maybe("remote", "get-url", "origin") if location.startswith("/") else location
     return (split_url(url) or ("",))[0] == "github.com"

@@ -140,6 +140,15 @@ async def test_an_endless_loop_scores_0(db, workspace):
         assert (await episode.grade()).reward == 0.0
 
 
+@pytest.mark.optional
+@pytest.mark.sandbox
+async def test_a_task_of_the_first_release_is_proved_in_its_image_before_it_is_graded(db, workspace):
+    await revise(db, ZERO, validation=replace((await candidates.dossier(db, ZERO)).validation, image_id=""))
+    async with open_tasks(workspace.path) as tasks:
+        assert (await tasks.grade(ZERO, tasks.spec(ZERO).fix)).reward == 1.0
+        assert tasks.spec(ZERO).image_id == (await candidates.dossier(db, ZERO)).validation.image_id != ""
+
+
 async def test_a_workspace_gives_its_accepted_tasks_as_they_were_when_it_was_opened(db, workspace, tasks):
     await decisions.reject(db, DAYS)
     assert tasks.ids == [ZERO, DAYS] and tasks.about(DAYS)["state"] == "accepted"
