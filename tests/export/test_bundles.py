@@ -320,10 +320,9 @@ def empty_store(tmp_path):
     storage = (
         f'[storage]\ndriver = "overlay"\ngraphroot = "{tmp_path}/graph"\nrunroot = "/run/swestream-{os.getpid()}"\n'
     )
-    (tmp_path / "storage.conf").write_text(storage)
+    (tmp_path / "storage.conf").write_text(f'{storage}[storage.options.overlay]\nskip_mount_home = "true"\n')
     variables = {"CONTAINERS_STORAGE_CONF": str(tmp_path / "storage.conf")}
     yield variables
-    subprocess.run(["umount", tmp_path / "graph/overlay"], check=False)
     for folder in (tmp_path / "graph", f"/run/swestream-{os.getpid()}"):
         shutil.rmtree(folder, ignore_errors=True)
 
