@@ -74,7 +74,7 @@ class Validation:
     hung: tuple[str, ...] = ()
     """The tests that never end before the fix."""
     protected: tuple[str, ...] = ()
-    """More files that the grader puts back, which the controls found. The fix touches none, so the lists still hold."""
+    """More files that the grader puts back, which the controls found. The lists hold with and without them."""
 
     @property
     def basis(self) -> str:

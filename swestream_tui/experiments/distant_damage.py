@@ -3,7 +3,6 @@
 import asyncio
 import posixpath
 import random
-from collections.abc import Iterator
 from itertools import chain, islice
 
 from swestream_tui.analysis.editable import editable
@@ -51,9 +50,8 @@ def _damage(bench: Workbench, task: Task, change: ParsedChange) -> tuple[str, st
         return None
     if not suite.difference(task.plan.files):
         return None
-    references, changed = References(change, task.plan.protected), {file.path for file in task.change.files}
-    modules = (path for path in _modules(task, change, references) if path not in changed)
-    for module in islice(filter(references.is_product, modules), _MOST_MODULES):
+    references = References(change, task.plan.protected)
+    for module in _modules(task, change, references):
         tests: list[str] = []
         for user in references.users(module):
             if references.role(user) is Role.TEST and (member := _member(user, suite)):
@@ -67,15 +65,19 @@ def _damage(bench: Workbench, task: Task, change: ParsedChange) -> tuple[str, st
     return None
 
 
-def _modules(task: Task, change: ParsedChange, references: References) -> Iterator[str]:
+def _modules(task: Task, change: ParsedChange, references: References) -> list[str]:
     """The callers of the changed code, and then any module, unless the suite was cut to fit its time budget.
 
-    Such a task says what share of the suite it runs, so it is known to leave some unrelated modules unguarded.
+    Such a task says what share of the suite it runs, so it is known to leave some unrelated modules unguarded. Modules
+    with tests of their own come first, because the others are mostly ones that every test passes through.
     """
     callers = (user for source in change.sources for user in references.users(source.path))
     others = [] if task.suite.guard_share else list(filter(language_of, change.merged.paths))
     random.Random(digest(task.change.fix)).shuffle(others)
-    return chain(callers, others)
+    changed = {file.path for file in task.change.files}
+    modules = dict.fromkeys(chain(islice(filter(references.is_product, callers), _MOST_MODULES), others))
+    distant = [path for path in modules if path not in changed and references.is_product(path)]
+    return sorted(distant, key=lambda path: not references.has_own_tests(path))[:_MOST_MODULES]
 
 
 def _member(path: str, suite: set[str]) -> str | None:
