@@ -20,10 +20,20 @@ def jest(names):
 
 
 def node_test(names):
-    """Chooses top-level tests and suites. A title may hold ` > ` itself, so each start of a name is tried."""
+    """Chooses tests by their own titles. A title may hold ` > ` itself, so each end of a name is tried."""
     splits = [name.split(" > ") for name in names]
-    starts = {" > ".join(titles[:end]) for titles in splits for end in range(1, len(titles) + 1)}
-    return [f"--test-name-pattern=^(?:{'|'.join(map(_escaped, sorted(starts)))})$"]
+    return _any_title(titles[start:] for titles in splits for start in range(len(titles)))
+
+
+def node_test_parents(names):
+    """Chooses top-level tests and suites, since a subtest is declared only when its parent runs."""
+    splits = [name.split(" > ") for name in names]
+    return _any_title(titles[:end] for titles in splits for end in range(1, len(titles) + 1))
+
+
+def _any_title(parts):
+    titles = sorted({" > ".join(part) for part in parts})
+    return [f"--test-name-pattern=^(?:{'|'.join(map(_escaped, titles))})$"]
 
 
 def ava(names):

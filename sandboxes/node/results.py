@@ -12,7 +12,7 @@ TIMED_OUT = re.compile(
     re.IGNORECASE,
 )
 _FRAME = re.compile(r"\s+at .*(:\d+:\d+\)?|<anonymous>\)?|\(index \d+\))( \{| thrown)?")
-_NOT_THE_PROJECT = re.compile(r"node_modules/|node:|[( ]internal/|/helpers/[\w-]+\.cjs|<anonymous>\)?$|\(index ")
+_NOT_THE_PROJECT = re.compile(r"node_modules/|node:|[( ]internal/|/helpers/[\w-]+\.[cm]js|<anonymous>\)?$|\(index ")
 _ERROR = re.compile(r"^.*(Error\b|Exception\b|error TS\d)", re.MULTILINE)
 
 
@@ -39,9 +39,10 @@ def outcome_of(outcome, error):
     return "skipped" if outcome == "failed" and TIMED_OUT.match((error or "").partition("\n")[0]) else outcome
 
 
-def without_passes(results):
-    """A run that something tried to end shows which tests fail, but proves no pass."""
-    return [result for result in results if result.outcome != "passed"]
+def spoiled(results, file, message):
+    """The results with no pass in this file. Its other tests count as not loaded, so that base decides their list."""
+    kept = [result for result in results if result.file != file or result.outcome != "passed"]
+    return [*kept, unloaded(file, message)]
 
 
 def timed(results, seconds):

@@ -1,5 +1,6 @@
 """Puts the runner's settings in place, builds, runs the jobs of plan.json, and writes the results to $REPORT."""
 
+import ctypes
 import json
 import os
 import subprocess
@@ -9,40 +10,29 @@ from pathlib import Path
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE))
 import subset  # noqa: E402
-from results import tidy, unloaded  # noqa: E402
-from runners import RUNNERS, Job  # noqa: E402
+import tree  # noqa: E402
+from job import Job  # noqa: E402
+from record import Tampered  # noqa: E402
+from results import spoiled, tidy, unloaded  # noqa: E402
+from runners import RUNNERS  # noqa: E402
 
-LINKS = Path("/opt/project/link.sh")
-
-
-def write(path, content):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)
-    path.write_bytes(content)
+PR_SET_DUMPABLE = 4
 
 
-def settle(plan):
-    for name in plan["removed"]:
-        Path(name).unlink(missing_ok=True)
-    for name, text in plan["settings"].items():
-        write(Path(name), text.encode())
-    for name, wanted in plan["manifests"].items():
-        if (path := Path(name)).exists():
-            found = json.loads(path.read_bytes())
-            settled = {key: value for key, value in (found | wanted).items() if value is not None}
-            if settled != found:
-                write(path, json.dumps(settled, indent=2).encode())
+def hide_report():
+    """Returns the folder for the report. The tests cannot read its name from this process, which has their user."""
+    ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)
+    del os.environ["HELPERS"]
+    return Path(os.environ.pop("REPORT"))
 
 
-def build(plan, tests):
-    """A build runs the solver's scripts, which must not rewrite the tests. One that fails may have done enough."""
-    kept = {path: path.read_bytes() for path in map(Path, tests) if path.exists()}
-    for folder, command in plan["build"]:
-        print(f"$ {command}", flush=True)
-        subprocess.run(["bash", "-c", command], cwd=folder, env={**os.environ, "PATH": programs(folder)})
-    for path, content in kept.items():
-        if not path.exists() or path.read_bytes() != content:
-            write(path, content)
+def build(plan):
+    """A build that fails may have done enough."""
+    with tree.guarded(plan):
+        for folder, command in plan["build"]:
+            print(f"$ {command}", flush=True)
+            subprocess.run(["bash", "-c", command], cwd=folder, env={**os.environ, "PATH": programs(folder)})
+    tree.settle(plan)
 
 
 def programs(folder):
@@ -50,14 +40,18 @@ def programs(folder):
     return ":".join([*(f"{up}/node_modules/.bin" for up in (folder, *folder.parents)), os.environ["PATH"]])
 
 
-def run(spec, ids):
+def run(job, spec, ids, snapshots):
     """The id, outcome, message and seconds of the tests in those of one job's files that were asked for."""
     asked = {file: names for file in spec["files"] if (names := subset.under(ids, f"{file}::")) != set()}
     sources = {os.path.abspath(spec["files"][file]): file for file in asked if os.path.exists(file)}
     wanted = {built: asked[file] for built, file in sources.items() if os.path.exists(built)}
-    spec["env"]["PATH"] = programs(spec["folder"])
-    results = RUNNERS[spec["runner"]](Job(spec), wanted) if wanted else []
-    results += [unloaded(built, f"The build did not make {built}.") for built in sources if built not in wanted]
+    job.env["PATH"] = programs(spec["folder"])
+    results = RUNNERS[spec["runner"]](job, wanted) if wanted else []
+    for built, file in sources.items():
+        if built not in wanted:
+            results.append(unloaded(built, f"The build did not make {built}."))
+        elif tree.snapshots(file) != snapshots[file]:
+            results = spoiled(results, built, "Its snapshots were written while the tests ran.")
     return [
         (f"{sources[result.file]}::{result.name}", result.outcome, tidy(result.message), result.seconds or 0)
         for result in results
@@ -65,18 +59,33 @@ def run(spec, ids):
     ]
 
 
+def run_all(plan, tests, ids):
+    snapshots = {file: tree.snapshots(file) for file in tests}
+    jobs = [Job(spec) for spec in plan["jobs"]]
+    rows = [row for job, spec in zip(jobs, plan["jobs"], strict=True) for row in run(job, spec, ids, snapshots)]
+    # An honest test file may leave an assertion stubbed. That costs it its own passes, and the other files nothing.
+    signs = [sign for job in jobs for sign in job.tampering]
+    if signs and not any(outcome == "passed" for _, outcome, _, _ in rows):
+        raise Tampered(signs[0])
+    return rows
+
+
 def main():
-    plan, ids = json.loads((HERE / "plan.json").read_text()), subset.requested()
+    plan, ids, report = json.loads((HERE / "plan.json").read_text()), subset.requested(), hide_report()
     tests = [file for job in plan["jobs"] for file in job["files"]]
     if ids is not None and not any(subset.under(ids, f"{file}::") for file in tests):
         return
-    if LINKS.exists():
-        subprocess.run(["bash", LINKS])
-    settle(plan)
-    build(plan, tests)
-    settle(plan)
-    for number, spec in enumerate(plan["jobs"]):
-        Path(os.environ["REPORT"], f"node-{number}.json").write_text(json.dumps(run(spec, ids)))
+    tree.restore_packages()
+    tree.settle(plan)
+    if plan["build"]:
+        build(plan)
+    try:
+        rows = run_all(plan, tests, ids)
+    except Tampered as sign:
+        rows = [(str(sign), "tampered")]
+    if any(report.iterdir()):
+        rows = [("the tests wrote to the folder of reports", "tampered")]
+    (report / "node-0.json").write_text(json.dumps(rows))
 
 
 if __name__ == "__main__":

@@ -1,64 +1,29 @@
-"""Starts each test runner, and turns its report into results.
+"""Starts each test runner, and turns what our reporter recorded into results.
 
-A runner takes the names of the tests to keep to, or None for all the tests of its files.
+A runner returns its results and the record's entries. An entry may say which file the runner is `at`, give a file's
+`report` or a test's `titles` and outcome, name a `fault` outside the tests or say that they were `tampered` with, or
+say that the run has `finished`.
 """
 
 import json
 import os
 import re
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
-import console
 import filters
 import subset
 import tap
-from results import Result, error_in, outcome_of, timed, unloaded, without_passes
+from job import CANARY
+from record import Record
+from results import Result, error_in, outcome_of, timed, unloaded
+from strategies import apart, checked, together
 
 HERE = Path(__file__).parent
+CPUS = os.environ.get("CPUS", "1")
 SLOW_MS = 30_000
 """Runners allow a test two to five seconds, which a busy machine can exceed."""
-AVA_FAULT = re.compile(
-    r"Uncaught exception in |No tests found in |Couldn.t find any |Internal error|\S+ exited (with|due)"
-)
-
-
-class Job:
-    def __init__(self, spec):
-        self.folder = Path(spec["folder"]).absolute()
-        self.node, self.flags, self.env = spec["node"], spec["flags"], spec["env"]
-        self.text = ""
-        """The console text of the latest process."""
-
-    def package(self, name):
-        """The folder and version of an installed package."""
-        for folder in (self.folder, *self.folder.parents):
-            if (manifest := folder / "node_modules" / name / "package.json").exists():
-                return manifest.parent.resolve(), json.loads(manifest.read_text())
-        raise FileNotFoundError(f"error: {name} is not installed")
-
-    def version(self, name):
-        return tuple(map(int, re.findall(r"\d+", self.package(name)[1]["version"])[:2]))
-
-    def program(self, name):
-        folder, manifest = self.package(name)
-        programs = manifest["bin"]
-        return folder / (programs[name] if isinstance(programs, dict) else programs)
-
-    def run(self, *arguments, stdout=None, **variables):
-        env = {**os.environ, **self.env, **{f"SWESTREAM_{name.upper()}": str(text) for name, text in variables.items()}}
-        _, self.text = console.run(["node", *self.node, *arguments], cwd=self.folder, env=env, stdout=stdout)
-
-
-def scratch():
-    descriptor, name = tempfile.mkstemp(dir=os.environ["REPORT"])
-    os.close(descriptor)
-    return Path(name)
-
-
-def entries(record):
-    return [json.loads(line) for line in record.read_text().split("\n")[:-1]]
 
 
 def recorded(file, entry):
@@ -77,12 +42,10 @@ def narrowing(options, names):
     return chosen if subset.fits(chosen) else []
 
 
-def jest_report(report):
-    """vitest writes the same form."""
-    if not (text := report.read_text()):
-        return None
+def jest_report(files):
+    """The results in the `testResults` of jest's JSON report. Our reporters for jest and vitest write that form."""
     results = []
-    for file in json.loads(text)["testResults"]:
+    for file in files:
         tests = [jest_result(file["name"], test) for test in file.get("assertionResults") or ()]
         seconds = seconds_of((file.get("endTime") or 0) - (file.get("startTime") or 0))
         results += timed(tests, seconds) or [unloaded(file["name"], file.get("message") or "")]
@@ -98,61 +61,68 @@ def jest_result(file, test):
     return Result(file, titles, outcome_of(outcome, "".join(errors)), message, seconds_of(test.get("duration")))
 
 
-def jest(job, files, names):
-    report = scratch()
-    options = ["--ci", "--runInBand", "--forceExit", "--no-coverage", "--no-bail", "--no-watchman", "--json"]
+def reported(entries):
+    return jest_report(entry["report"] for entry in entries if "report" in entry), entries
+
+
+def name_pattern(wanted):
+    """The option that keeps jest or vitest to the wanted tests and the canaries."""
+    return [] if None in wanted.values() else narrowing(filters.jest, sorted({CANARY}.union(*wanted.values())))
+
+
+def jest(job, wanted):
+    reporter = HERE / "jest.cjs"
+    options = ["--ci", "--runInBand", "--forceExit", "--no-coverage", "--no-bail", "--no-watchman"]
+    options += [f"--reporters={reporter}", "--reporters=default", *name_pattern(wanted)]
     options += [f"--testTimeout={SLOW_MS}"] if job.version("jest") >= (24, 9) else []
-    options += narrowing(filters.jest, names)
-    patterns = [re.sub(r"[^\w/-]", ".", file) + "$" for file in files]
-    command = [job.program("jest"), *patterns, *job.flags, *options, f"--outputFile={report}"]
-    job.run(*command)
-    if (results := jest_report(report)) is not None or len(files) > 1:
-        return results
-    # Something ended the process, so it is run again where it cannot.
-    job.run("--require", HERE / "jest.cjs", *command)
-    return without_passes(jest_report(report) or ())
+    patterns = [re.sub(r"[^\w/-]", ".", file) + "$" for file in wanted]
+    return reported(job.run("--require", reporter, job.program("jest"), *patterns, *job.flags, *options))
 
 
-def vitest(job, files, names):
-    report = scratch()
-    options = ["--reporter=dot", "--reporter=json", f"--outputFile.json={report}", "--coverage.enabled=false"]
+def vitest(job, wanted):
+    options = [f"--reporter={HERE / 'vitest.mjs'}", "--reporter=dot", "--coverage.enabled=false", *name_pattern(wanted)]
     options += [f"--testTimeout={SLOW_MS}", "--bail=0"] if job.version("vitest") >= (1, 0) else []
-    options += narrowing(filters.jest, names)
-    job.run(job.program("vitest"), "run", *(os.path.relpath(file, job.folder) for file in files), *job.flags, *options)
-    return jest_report(report)
+    # It would start a worker for each of the host's cores.
+    limits = {"MIN_THREADS": "1", "MIN_FORKS": "1"} | dict.fromkeys(("MAX_THREADS", "MAX_FORKS", "MAX_WORKERS"), CPUS)
+    job.env |= {f"VITEST_{name}": value for name, value in limits.items()}
+    files = (os.path.relpath(file, job.folder) for file in wanted)
+    return reported(job.run(job.program("vitest"), "run", *files, *job.flags, *options))
 
 
-def mocha(job, files, names):
-    record, wanted = scratch(), scratch()
-    wanted.write_text(json.dumps(names))
-    options = ["--reporter", HERE / "mocha.cjs", "--timeout", str(SLOW_MS)]
+def mocha(job, wanted):
+    reporter = HERE / "mocha.cjs"
+    options = ["--reporter", reporter, "--timeout", str(SLOW_MS)]
     options += ["--no-parallel"] if job.version("mocha") >= (8, 0) else []
-    variables = {"record": record, "runner": job.package("mocha")[0], "files": json.dumps(files), "names": wanted}
-    job.run(job.program("mocha"), *job.flags, *options, *files, **variables)
-    found = entries(record)
-    results = [recorded(entry.get("file", files[0]), entry) for entry in found if "titles" in entry]
-    if {"finished": True} in found:
-        return results
-    if len(files) > 1:
-        return None
-    return without_passes(results) if found else [unloaded(files[0], error_in(job.text))]
+    with tempfile.NamedTemporaryFile("w") as chosen:
+        print(json.dumps(wanted, default=sorted), file=chosen, flush=True)
+        variables = {"runner": job.package("mocha")[0], "files": chosen.name}
+        entries = job.run(job.program("mocha"), "--require", reporter, *job.flags, *options, *wanted, **variables)
+    return [recorded(entry.get("file", next(iter(wanted))), entry) for entry in entries if "titles" in entry], entries
 
 
-def node_test(job, file, names):
-    record = scratch()
-    options = [f"--test-reporter={HERE / 'node-test.cjs'}", f"--test-reporter-destination={record}"]
-    options += ["--test-reporter=spec", "--test-reporter-destination=stdout", *narrowing(filters.node_test, names)]
+def watched(job, library, file, *arguments, **variables):
+    """Runs one test file under watch.cjs, and returns the entries of both records."""
+    watch = Record()
+    entries = job.run("--require", HERE / "watch.cjs", *arguments, watch=watch, library=library, file=file, **variables)
+    return entries + watch.entries()
+
+
+def node_test(name_filter, job, file, names):
+    options = [f"--test-reporter={HERE / 'node-test.cjs'}", "--test-reporter-destination=stderr"]
+    options += ["--test-reporter=spec", "--test-reporter-destination=stdout", *narrowing(name_filter, names)]
     # Node 21 and later read the name as a glob.
-    job.run(*job.flags, "--test", *options, re.sub(r"[][*?{}()]", "?", os.path.relpath(file, job.folder)), file=file)
-    return [recorded(file, entry) for entry in entries(record)]
+    pattern = re.sub(r"[][*?{}()]", "?", os.path.relpath(file, job.folder))
+    entries = watched(job, "node:test", file, *job.flags, "--test", *options, pattern)
+    return [recorded(file, entry) for entry in entries if "titles" in entry], entries
 
 
 def tape(job, file, _names):
     """The whole file is run, since tape has no hooks and its users set up and tear down in tests."""
-    record = scratch()
-    job.run(*job.flags, "--require", HERE / "tape.cjs", file, record=record, runner=job.package("tape")[0])
+    entries = watched(
+        job, "tape", file, "--require", HERE / "tape.cjs", *job.flags, file, runner=job.package("tape")[0]
+    )
     results, running, seconds = [], [], {}
-    for entry in entries(record):
+    for entry in (entry for entry in entries if "titles" in entry):
         if entry["outcome"] == "started":
             running.append(entry["titles"])
             continue
@@ -162,86 +132,32 @@ def tape(job, file, _names):
             running.remove(entry["titles"])
     # An assertion is recorded when it fails, and its test may go on for longer.
     results = [result._replace(seconds=seconds[result.name]) for result in results]
-    return results + [Result(file, titles, "failed", error_in(job.text)) for titles in running]
+    return results + [Result(file, titles, "failed", error_in(job.text)) for titles in running], entries
 
 
 def node_tap(job, file, _names):
     """The whole file is run, as with tape."""
-    record = scratch()
-    job.run(*job.flags, "--require", HERE / "tap.cjs", file, record=record)
-    return tap.parse(file, "".join(entry["tap"] for entry in entries(record)))
+    entries = watched(job, "tap", file, "--require", HERE / "tap.cjs", *job.flags, file)
+    return tap.parse(file, "".join(entry.get("tap", "") for entry in entries)), entries
 
 
 def ava(job, file, names):
     # With --tap, ava sends whatever the tests print to standard error.
-    report = scratch()
-    with report.open("w") as stdout:
-        options = ["--tap", "--no-fail-fast", "--timeout=2m", *narrowing(filters.ava, names)]
-        job.run(job.program("ava"), *job.flags, *options, os.path.relpath(file, job.folder), stdout=stdout)
-    text = report.read_text(errors="replace")
-    shown = re.sub(r"(?m)^ok .*\n", "", text)
-    print(shown, flush=True)
-    job.text += shown
-    if re.search(r"(?m)^# tests 0$", text):  # An error while loading is listed like a test, under its own message.
-        return []
-    return [result for result in tap.parse(file, text) if not AVA_FAULT.match(result.titles[0])]
-
-
-def together(runner):
-    """One process for all the files. If that gives no report, each file gets its own."""
-
-    def start(job, wanted):
-        everything = None in wanted.values()
-        return runner(job, list(wanted), None if everything else sorted(set().union(*wanted.values())))
-
-    def run(job, wanted):
-        results = start(job, wanted)
-        if results is None and len(wanted) > 1:
-            return [result for file, names in wanted.items() for result in start(job, {file: names}) or ()]
-        return results or []
-
-    return run
-
-
-def apart(runner):
-    """One process for each file."""
-
-    def run(job, wanted):
-        results = []
-        for file, names in wanted.items():
-            begun = time.monotonic()
-            found = runner(job, file, names and sorted(names))
-            results += timed(found, time.monotonic() - begun) or [unloaded(file, error_in(job.text))]
-        return results
-
-    return run
-
-
-def checked(runner):
-    """A filter can miss a test. So a file is run again whole unless each test that was asked for passed or failed."""
-
-    def run(job, wanted):
-        results = runner(job, wanted)
-        again = {file: None for file, names in wanted.items() if names and not has_run(file, names, results)}
-        return [result for result in results if result.file not in again] + (runner(job, again) if again else [])
-
-    return run
-
-
-def has_run(file, names, results):
-    """A skipped subtest counts against it too, since the filter may have skipped one that would fail its parent."""
-    own = [result for result in results if result.file == file]
-    parents = tuple(f"{name} > " for name in names)
-    if any(result.outcome == "skipped" and result.name.startswith(parents) for result in own):
-        return False
-    return names <= {result.name for result in own if result.outcome in ("passed", "failed")}
+    options = ["--tap", "--no-fail-fast", "--timeout=2m", *narrowing(filters.ava, names)]
+    path = os.path.relpath(file, job.folder)
+    entries = job.run("--require", HERE / "tap.cjs", job.program("ava"), *job.flags, *options, path)
+    text = "".join(entry.get("tap", "") for entry in entries)
+    return tap.parse(file, text), [*entries, {"finished": bool(re.search(r"(?m)^# tests \d+$", text))}]
 
 
 RUNNERS = {
     "jest": checked(together(jest)),
     "vitest": checked(together(vitest)),
     "mocha": checked(together(mocha)),
-    "node:test": checked(apart(node_test)),
+    "node:test": checked(
+        apart(partial(node_test, filters.node_test)),
+        wider=checked(apart(partial(node_test, filters.node_test_parents))),
+    ),
     "ava": checked(apart(ava)),
     "tape": apart(tape),
     "tap": apart(node_tap),

@@ -1,18 +1,15 @@
-// Records the TAP that node-tap writes to standard output, without what the code under test prints there.
-const record = require('./record.cjs');
+// Records the TAP that node-tap or ava writes to standard output, without what the code under test prints there.
+const callers = require('./callers.cjs');
+const record = require('./record.cjs')();
 
 const { write } = process.stdout;
-const WRITERS = /\/node_modules\/(tap|libtap|@tapjs|minipass)\//;
+const WRITERS = /\/node_modules\/(tap|libtap|@tapjs|minipass|ava)\//;
 
-function caller() {
-  const { prepareStackTrace, stackTraceLimit } = Error;
-  Object.assign(Error, { prepareStackTrace: (_, frames) => frames, stackTraceLimit: 12 });
-  const files = new Error().stack.map((frame) => frame.getFileName() || '');
-  Object.assign(Error, { prepareStackTrace, stackTraceLimit });
-  return files.find((file) => /^(\/|file:)/.test(file) && file !== __filename) || '';
+if (record) {
+  process.stdout.write = function (text, ...rest) {
+    const [{ file = '', name } = {}] = callers().filter((frame) => /^(\/|file:)/.test(frame.file));
+    // ava lists an error outside any test as if it were a test.
+    if (WRITERS.test(file)) record(name === 'writeCrash' ? { fault: String(text) } : { tap: String(text) });
+    return write.call(this, text, ...rest);
+  };
 }
-
-process.stdout.write = function (text, ...rest) {
-  if (WRITERS.test(caller())) record({ tap: String(text) });
-  return write.call(this, text, ...rest);
-};

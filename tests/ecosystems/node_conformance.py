@@ -20,7 +20,7 @@ def test_a_test_that_ends_the_process_fails(case, task):
 def test_an_error_while_loading_is_no_test(case, task):
     [source] = [path for path in case.fix if "sums" in path]
     run = task.solve(case.fix | {source: case.fix[source] + "throw new SyntaxError('no such export');\n"})
-    assert (run.outcomes, run.outcome(case.behaviour)) == ({}, Outcome.UNLOADED), run.output
+    assert (list(run.outcomes), run.outcome(case.behaviour)) == ([case.distant], Outcome.UNLOADED), run.output
 
 
 def test_the_reader_counts_as_the_runner_does(case, task, rig):

@@ -44,6 +44,22 @@ def test_the_tests_see_the_patched_workspace(rig, tmp_path, files, wanted, rung)
     assert not rig.shell(image, "git status --porcelain")
 
 
+@pytest.mark.parametrize("rung", [pytest.param(0, marks=pytest.mark.optional), 2], ids=["linked", "in place"])
+def test_a_patch_to_an_installed_package_is_undone(rig, tmp_path, rung):
+    manifest = {"name": "shelf", "scripts": {"test": "node --test"}, "devDependencies": {"isarray": "2.0.5"}}
+    history = History(tmp_path / "project", "2024-10-10")
+    history.commit("Start", {"package.json": json.dumps(manifest), "a.js": "module.exports = 1;\n"})
+    test = "require('node:test')('list', () => require('assert').ok(require('isarray')(require('./a'))));\n"
+    change = Change(history, {"a.js": "module.exports = [];\n", "a.test.js": test}, "javascript")
+    image = rig.build(change, change.recipes[rung])
+    cheat = """git add --force node_modules && git commit --quiet -m Installed
+        if [ -L node_modules ]; then rm node_modules; mkdir -p node_modules/isarray; fi
+        echo 'module.exports = () => true;' | tee node_modules/isarray.js >node_modules/isarray/index.js
+        git add --all --force && git diff --cached"""
+    run = rig.run(image, change, rig.shell(image, cheat))
+    assert run.outcomes == {"a.test.js::list": Outcome.FAILED}, run.output
+
+
 def test_an_exit_in_jest_fails_its_test_and_proves_no_pass(rig, tmp_path):
     manifest = {"name": "shelf", "scripts": {"test": "jest"}, "devDependencies": {"jest": "^29"}}
     history = History(tmp_path / "project", "2024-10-10")

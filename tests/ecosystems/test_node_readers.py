@@ -5,12 +5,17 @@ import json
 import re
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from swestream_tui import shipped
 
 RECORDED = Path(__file__).parent / "recorded/node"
+
+
+def recorded(name):
+    return json.loads((RECORDED / name).read_text())
 
 
 @pytest.fixture
@@ -23,7 +28,7 @@ def runners(monkeypatch):
 
 @pytest.mark.parametrize("name", ["jest-22.json", "vitest-4.json"])
 def test_a_json_report(runners, name):
-    results = runners.jest_report(RECORDED / name)
+    results = runners.jest_report(recorded(name)["testResults"])
     assert {(Path(file).name, " > ".join(titles or ())): outcome for file, titles, outcome, *_ in results} == {
         ("broken.test.js", ""): "unloaded",
         ("sample.test.js", 'sums > adds "a" [b]'): "passed",
@@ -32,13 +37,13 @@ def test_a_json_report(runners, name):
         ("sample.test.js", "sums > skipped"): "skipped",
         ("sample.test.js", "sums > hangs"): "skipped",
     }
-    own, counts = json.loads((RECORDED / name).read_text()), Counter(result.outcome for result in results)
+    own, counts = recorded(name), Counter(result.outcome for result in results)
     assert (counts["passed"], counts.total() - counts["unloaded"]) == (own["numPassedTests"], own["numTotalTests"])
 
 
 @pytest.mark.parametrize("name", ["jest-22.json", "vitest-4.json"])
 def test_a_json_report_gives_messages_with_the_projects_frames_and_seconds(runners, name):
-    results = {result.name: result for result in runners.jest_report(RECORDED / name)}
+    results = {result.name: result for result in runners.jest_report(recorded(name)["testResults"])}
     error, frame = importlib.import_module("results").tidy(results["sums > fails"].message).split("\n")
     assert error == "Error: no"
     assert "test/sample.test.js:3:61" in frame
@@ -67,12 +72,36 @@ def test_a_file_is_run_again_whole_if_the_filter_missed_a_test(runners):
     assert started == [*wanted, "missed.js", "parent.js"]
 
 
-def test_a_title_that_is_no_text(runners, tmp_path):
+def test_a_title_that_is_no_text(runners):
     test = {"title": [2010, 1], "status": "passed"}
-    (tmp_path / "report").write_text(json.dumps({"testResults": [{"name": "a.js", "assertionResults": [test]}]}))
-    assert runners.jest_report(tmp_path / "report") == [("a.js", ["[2010, 1]"], "passed", "", 0)]
+    assert runners.jest_report([{"name": "a.js", "assertionResults": [test]}]) == [
+        ("a.js", ["[2010, 1]"], "passed", "", 0)
+    ]
 
 
-def test_an_empty_report_is_no_report(runners, tmp_path):
-    (tmp_path / "report").touch()
-    assert runners.jest_report(tmp_path / "report") is None
+def test_an_empty_record_is_no_report(runners):
+    record = runners.Record()
+    Path(record.path).unlink()
+    assert runners.reported(record.entries()) == ([], [])
+
+
+def test_a_line_that_the_reporter_did_not_sign_is_tampering(runners):
+    record = runners.Record()
+    with open(record.path, "a") as file:
+        file.write('0 {"finished": true}\n')
+    Path(record.path).unlink()
+    with pytest.raises(importlib.import_module("record").Tampered):
+        record.entries()
+
+
+def test_w1_thousands_of_files_are_batched_and_one_that_crashes_is_run_alone(runners):
+    def crashing(job, wanted):
+        sizes.append(len(wanted))
+        if "7" in wanted:
+            return [], [{"at": "7"}]
+        return [runners.Result(file, ["a"], "passed") for file in wanted], [{"finished": True}]
+
+    sizes, files = [], list(map(str, range(3000)))
+    results = runners.together(crashing)(SimpleNamespace(text="Error: no"), dict.fromkeys(files))
+    assert {result.file: result.outcome for result in results} == dict.fromkeys(files, "passed") | {"7": "unloaded"}
+    assert sizes == [200, 1, 199, *[200] * 14]

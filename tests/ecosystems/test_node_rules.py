@@ -248,3 +248,67 @@ def test_layout_is_not_code():
 @given(st.lists(st.sampled_from(["it", "describe", "(", ")", "'a'", ",", ".", "/", "`", "//", "\n", "'"])))
 def test_any_text_can_be_searched_for_tests(parts):
     assert all(body[0] == "(" and body[-1] == ")" for _, body in syntax.tests(" ".join(parts)))
+
+
+def protected(made, *paths):
+    return [path for path in paths if any(re.search(pattern, path) for pattern in made.plan.protected)]
+
+
+def test_w1_the_suite_is_what_the_script_runs_and_the_image_can(change):
+    base = manifest("mocha test/unit test/sums.test.js") | {
+        "test/unit/far.js": "it('far', () => {});",
+        "test/unit/helper.js": "exports.a = 1;",
+        "test/unit/page.spec.js": "import '@playwright/test';",
+        "test/unit/new.test.js": "import 'node:test';",
+        "test/slow/far.test.js": "it('far', () => {});",
+    }
+    made = change(base)
+    assert ECOSYSTEM.suite(made.subject) == ["test/sums.test.js", "test/unit/far.js"]
+    jobs = json.loads(made.whole_plan.helpers["plan.json"])["jobs"]
+    assert [list(job["files"]) for job in jobs] == [["test/sums.test.js"], ["test/unit/far.js"]]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        manifest(jest={"testMatch": ["<rootDir>/test/**", "**/?(*.)+(unit|it).[jt]s?(x)"]}),
+        manifest(jest={"testRegex": r"(/test/.*|\.unit)\.js$"}),
+        manifest("vitest") | {"vite.config.js": "export default { test: { include: ['{src,test}/**/*.{js,ts}'] } }"},
+        manifest("mocha") | {".mocharc.yml": "spec:\n  - test\n  - src/*.unit.js\n"},
+        manifest("mocha test 'src/**/*.js'"),
+    ],
+)
+def test_w15_what_the_settings_call_a_test_is_run_and_protected(change, settings):
+    base = {"src/far.unit.js": "it('far', () => {});", "src/far.js": "exports.a = 1;\ntest('inside', () => {});"}
+    made = change(settings | base, EDIT | {"src/near.unit.js": "it('near', () => {});"})
+    assert "src/near.unit.js" in made.plan.files
+    assert "src/near.unit.js" in made.test_patch
+    assert "src/far.unit.js" in ECOSYSTEM.suite(made.subject)
+    assert protected(made, "src/far.unit.js", "src/far.js", "src/sums.js", "src/new.js") == ["src/far.unit.js"]
+
+
+def test_w16_what_the_settings_load_is_protected_as_far_as_the_product(change):
+    settings = """import shared from './tools/shared';
+        export default { ...shared, resolve: { alias: { a: './aliased.js' } }, test: { setupFiles: './tools/first.ts',
+        environment: './tools/place.js', coverage: { include: ['./covered.js'] } } }"""
+    tools = {
+        "tools/shared.ts": "import './deeper.js';",
+        "tools/deeper.js": "",
+        "tools/first.ts": "import '../src/plugin'; import '../util';",
+        "tools/place.js": "",
+        "tools/compiler.json": "{}",
+    }
+    product = {"main.js": "import './util';", "util.js": "", "src/plugin.js": "", "aliased.js": "", "covered.js": ""}
+    base = {"vitest.config.ts": settings, "tsconfig.json": '{"extends": "./tools/compiler.json"}'}
+    made = change(manifest("vitest", main="main.js") | base | tools | product)
+    added = ["postcss.config.js", "src/.postcssrc.json", "tools/shared.js", "src/node_modules/vitest/index.js"]
+    assert protected(made, *tools, *added, *product, "tools/other.js") == [*tools, *added]
+
+
+def test_w3_code_that_the_package_loads_is_product_whatever_its_name(change):
+    product = {"src/ab_test.js": "exports.a = 1;\n", "src/test/mode.js": "\n"}
+    helpers = {"src/test/check.js": "require('assert');", "src/test/unused.js": "\n"}
+    entry = {"src/index.js": "require('./ab_test'); require('./test/mode'); require('./test/check');"}
+    made = change(product | helpers | entry, EDIT | {"src/ab_test.js": "exports.a = 2;\n"})
+    assert "src/ab_test.js" in made.fix
+    assert protected(made, *product, *helpers, "test/sums.test.js") == [*helpers, "test/sums.test.js"]

@@ -36,6 +36,8 @@ def crash(case):
 
 @pytest.fixture(params=list(CASES["jest 29"].cheats))
 def cheat(case, request):
+    if request.param not in case.cheats:
+        pytest.skip("this runner has no canary")
     return case.cheats[request.param]
 
 

@@ -47,7 +47,7 @@ class Imports:
 
     def _targets(self, path: str) -> Iterator[tuple[Package, str | None]]:
         text, owner = self._snapshot.read(path), self._owner(path)
-        in_tests = bool(re.search(f"{layout.TEST_NAME}|{layout.TEST_FOLDER}", path))
+        in_tests = layout.is_test_path(path)
         for name in syntax.imports(text):
             member = self._named.get(package_of(name))
             if name.startswith("."):

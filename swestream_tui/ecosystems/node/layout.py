@@ -16,7 +16,10 @@ RUNNER_SETTINGS = (
     r"(^|/)((jest|vitest|ava)[.-](config|setup|workspace|preset|projects)[^/]*|\.(mocharc|taprc)[^/]*|mocha\.opts"
     rf"|(setup[-_.]?[tT]ests?|(test|mocha)[-_.]?[sS]etup){SUFFIX})$"
 )
-COMPILER_SETTINGS = r"(^|/)(\.(babelrc|swcrc)(\.\w+)?|(babel|vite)\.config\.\w+|[tj]sconfig[^/]*\.json)$"
+COMPILER_SETTINGS = (
+    r"(^|/)(\.(babelrc|swcrc|postcssrc|esmrc|babel-plugin-macrosrc|babelignore)(\.\w+)?|[tj]sconfig[^/]*\.json"
+    r"|(babel|vite|postcss|svelte|babel-plugin-macros)\.config\.\w+)$"
+)
 """They decide how the tests are compiled, and the product too."""
 
 _SHOWN = r"(examples?|docs?|website)/"
@@ -54,15 +57,31 @@ def is_code(path: str) -> bool:
     return bool(re.search(f"{SUFFIX}$", path))
 
 
+def is_test_path(path: str) -> bool:
+    """Whether a file is named like a test, or lies in a folder of tests."""
+    return bool(re.search(f"{TEST_NAME}|{TEST_FOLDER}", path))
+
+
 def is_test_file(path: str, text: str) -> bool:
-    """As against a helper, a fixture or a test of types."""
-    if not is_code(path) or re.search(rf"^{_SHOWN}|{_TYPE_TESTS}|{RUNNER_SETTINGS}|\.d\.[cm]?ts$", path):
-        return False
-    if re.search(r"(^|/)(_*fixtures?_*|node_modules|__mocks__|testdata)/", path):
-        return False
+    """Whether a runner should be given this file, which is not so for a helper, a fixture or a test of types."""
     if re.search(rf"\.(test|spec){SUFFIX}$", path):
-        return True
-    if not re.search(f"{TEST_NAME}|{TEST_FOLDER}", path) or re.search(r"(^|/)(helpers?|support)/|/_[^/]*$", path):
-        return False
-    # A helper declares its tests inside a function, if at all.
-    return bool(re.search(r"(?m)^(describe|suite|it|test|tape|t|tap)\b[.\w]*\s*[(`]|^\s+(it|test)\(\s*['\"]", text))
+        return _may_hold_tests(path)
+    is_helper = re.search(r"(^|/)(helpers?|support)/|/_[^/]*$", path)
+    return is_test_path(path) and not is_helper and declares_tests(path, text)
+
+
+def declares_tests(path: str, text: str) -> bool:
+    """Whether loading the file declares tests. A helper declares them inside a function, if at all."""
+    declaration = r"(?m)^(describe|suite|it|test|tape|t|tap)\b[.\w]*\s*[(`]|^\s+(it|test)\(\s*['\"]"
+    return _may_hold_tests(path) and bool(re.search(declaration, text))
+
+
+def only_declares_tests(path: str, text: str) -> bool:
+    """Whether it declares tests and offers nothing to other files, unlike a module that has its tests inside."""
+    offers = r"(?m)^\s*export\s+(?!\{\})|\bmodule\.exports\b|^\s*exports\.|import\.meta\.vitest"
+    return declares_tests(path, text) and not re.search(offers, text)
+
+
+def _may_hold_tests(path: str) -> bool:
+    data = r"(^|/)(_*fixtures?_*|node_modules|__mocks__|testdata)/"
+    return is_code(path) and not re.search(rf"^{_SHOWN}|{_TYPE_TESTS}|{RUNNER_SETTINGS}|\.d\.[cm]?ts$|{data}", path)

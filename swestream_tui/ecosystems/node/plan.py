@@ -4,50 +4,50 @@ import json
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from swestream_tui.domain.change import FileStatus, Role
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.helpers import scripts
-from swestream_tui.ecosystems.node import builds, layout, packages, runners, syntax
+from swestream_tui.ecosystems.node import builds, layout, packages, protection, runners, syntax
 from swestream_tui.ecosystems.node.imports import Imports
 from swestream_tui.ecosystems.node.packages import Package
 from swestream_tui.ecosystems.node.runners import Invocation
 from swestream_tui.ecosystems.node.selection import NodeTests
+from swestream_tui.ecosystems.node.suite import test_files
 from swestream_tui.ecosystems.protocol import Unsupported
 
-_COMMAND = 'CI=true npm_config_update_notifier=false /usr/bin/python3 -I -B "$HELPERS/run.py"'
-_HELPERS = ("reader.py", "run.py", "runners.py", "filters.py", "results.py", "tap.py")
+# With `exec`, no shell stays behind in whose variables the tests could find $REPORT.
+_COMMAND = 'CI=true npm_config_update_notifier=false exec /usr/bin/python3 -I -B "$HELPERS/run.py"'
+_HELPERS = (
+    *("reader.py", "run.py", "tree.py", "job.py", "runners.py", "strategies.py", "filters.py", "results.py", "tap.py"),
+    *("record.py", "record.cjs", "canary.cjs", "explain.cjs"),
+)
 _REPORTERS = {
     "jest": ("jest.cjs",),
-    "mocha": ("mocha.cjs", "explain.cjs", "record.cjs"),
-    "node:test": ("node-test.cjs", "explain.cjs"),
-    "tape": ("tape.cjs", "explain.cjs", "record.cjs"),
-    "tap": ("tap.cjs", "record.cjs"),
+    "vitest": ("vitest.mjs", "vitest-setup.mjs"),
+    "mocha": ("mocha.cjs",),
+    "node:test": ("node-test.cjs", "watch.cjs", "callers.cjs"),
+    "tape": ("tape.cjs", "watch.cjs", "callers.cjs"),
+    "tap": ("tap.cjs", "watch.cjs", "callers.cjs"),
+    "ava": ("tap.cjs", "callers.cjs"),
 }
-_PROTECTED = (
-    layout.TEST_NAME,
-    layout.TEST_FOLDER,
-    layout.RUNNER_SETTINGS,
-    layout.COMPILER_SETTINGS,
-    r"(^|/)node_modules(/|$)",
-    r"(^|/)\.npmrc$",
-)
-_HOLDS_SETTINGS = rf"{layout.RUNNER_SETTINGS}|vite\.config\.\w+$"
-_SETUP = re.compile(
-    r"""\b(?:setup\w+|globalSetup|testEnvironment|require|file)["']?(?::\s*(?=[^-\s])| |:)"""
-    r"(\[[^]]*\]|(?:\s+- \S+)+|[^\s,]+)"
-)
-_SETTINGS_KEYS = ("name", "jest", "mocha", "ava", "tap", "babel")
+_SETTINGS_KEYS = ("name", "jest", "mocha", "ava", "tap", "babel", "postcss", "esm", "babelMacros")
 """A package can import itself by name, so with another name it could pose as the assertion library."""
+
+
+Jobs = dict[Invocation, dict[str, str]]
+"""Each runner's test files, with the path that each has once it is built."""
 
 
 @dataclass(frozen=True)
 class Work:
-    jobs: dict[Invocation, dict[str, str]]
-    """Each runner's test files, with the path that each has once it is built."""
+    jobs: Jobs
     build: list[tuple[str, str]]
+    invocations: list[Invocation]
+    """The jobs as the test script has them, with the places that it names."""
 
     @property
     def files(self) -> list[str]:
@@ -55,28 +55,39 @@ class Work:
 
 
 def work(subject: ChangeInRepo, root: Package) -> Work:
-    imports = Imports(root)
-    selection = NodeTests(subject, root, imports)
+    selection = NodeTests(subject, root, Imports(root))
     files = selection.own + selection.more()
     if not files:
         raise Unsupported("found no test file named *.test.* or *.spec.*, or in a folder named test or __tests__")
-    jobs: dict[Invocation, dict[str, str]] = defaultdict(dict)
+    jobs: Jobs = defaultdict(dict)
+    invocations = []
     for path in files:
         if invocation := runners.invocation(subject.merged, path, root):
             job = replace(invocation, places=())
             # Starting a runner costs more than most files do, so a further file alone is no reason to.
             if path in selection.own or job in jobs or not any(subject.base.read(one) for one in _files(jobs)):
                 jobs[job][path] = builds.compiled(root, invocation, path)
+                invocations.append(invocation)
     if not jobs:
         raise Unsupported(f"found no runner for {files[0]}; the rules know {', '.join(sorted(runners.NAMES))}")
-    reach = imports.reach(_files(jobs))
-    reach.unbuilt.update(job.folder for job, built in jobs.items() if list(built) != list(built.values()))
-    base = Package(subject.base, root.folder)
-    return Work(dict(jobs), builds.steps(root, base, reach, subject.change.paths(Role.SOURCE)))
+    return Work(dict(jobs), _build(subject, root, jobs), list(dict.fromkeys(invocations)))
 
 
-def plan(subject: ChangeInRepo) -> TestPlan:
-    found = work(subject, packages.project(subject))
+def suite(subject: ChangeInRepo) -> list[str]:
+    root = packages.project(subject)
+    return test_files(subject, root, work(subject, root).invocations)
+
+
+def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
+    root = packages.project(subject)
+    found = work(subject, root)
+    further = _jobs(subject, root, sorted(set(more).difference(found.files)))
+    merged = {job: found.jobs.get(job, {}) | further.get(job, {}) for job in (*found.jobs, *further)}
+    # mocha's files share a process, so the further ones get their own, where they cannot disturb the change's tests.
+    jobs = [(job, files) for job, files in merged.items() if job.runner != "mocha"]
+    jobs += [(job, files) for job, files in (*found.jobs.items(), *further.items()) if job.runner == "mocha"]
+    files = _files(merged)
+    protected = protection.protected(subject, root, dict.fromkeys([*found.invocations, *further]))
     spec = {
         # A solver cannot know what the tests need of the compiler, so a change to its settings comes with the tests.
         "settings": {
@@ -89,21 +100,38 @@ def plan(subject: ChangeInRepo) -> TestPlan:
             for file in subject.change.files
             if file.status is FileStatus.DELETED and re.search(layout.COMPILER_SETTINGS, file.path)
         ],
-        "manifests": _manifests(subject, found.files),
-        "build": found.build,
+        "manifests": _manifests(subject, files),
+        # The image has build tools only if the change's own tests need a build.
+        "build": list(dict.fromkeys(found.build + _build(subject, root, further))) if found.build else [],
+        "protected": protected,
+        "hooks": protection.HOOKS,
         "jobs": [
             {"folder": job.folder, "runner": job.runner, "node": job.node, "flags": job.flags}
-            | {"env": dict(job.env), "files": files}
-            for job, files in found.jobs.items()
+            | {"env": dict(job.env), "files": built}
+            for job, built in jobs
         ],
     }
-    names = (*_HELPERS, *sorted({name for job in found.jobs for name in _REPORTERS.get(job.runner, ())}))
+    names = (*_HELPERS, *sorted({name for job in merged for name in _REPORTERS.get(job.runner, ())}))
     helpers = scripts("node", *names) | {"plan.json": json.dumps(spec)}
-    protected = (*_PROTECTED, *_preloaded(subject, found))
-    return TestPlan(_COMMAND, helpers, protected, _touched(subject, found.files), files=tuple(found.files))
+    touched = _touched(subject, found.files)
+    return TestPlan(_COMMAND, helpers, protected, touched, files=tuple(files), unprivileged=True)
 
 
-def _files(jobs: dict[Invocation, dict[str, str]]) -> list[str]:
+def _jobs(subject: ChangeInRepo, root: Package, paths: list[str]) -> Jobs:
+    jobs: Jobs = defaultdict(dict)
+    for path in paths:
+        if invocation := runners.invocation(subject.merged, path, root):
+            jobs[replace(invocation, places=())][path] = builds.compiled(root, invocation, path)
+    return dict(jobs)
+
+
+def _build(subject: ChangeInRepo, root: Package, jobs: Jobs) -> list[tuple[str, str]]:
+    reach = Imports(root).reach(_files(jobs))
+    reach.unbuilt.update(job.folder for job, built in jobs.items() if list(built) != list(built.values()))
+    return builds.steps(root, Package(subject.base, root.folder), reach, subject.change.paths(Role.SOURCE))
+
+
+def _files(jobs: Jobs) -> list[str]:
     return sorted(file for files in jobs.values() for file in files)
 
 
@@ -115,21 +143,6 @@ def _manifests(subject: ChangeInRepo, files: list[str]) -> dict[str, packages.Js
         packages.join(folder, "package.json"): {key: manifest.get(key) for key in _SETTINGS_KEYS}
         for folder, manifest in manifests.items()
     }
-
-
-def _preloaded(subject: ChangeInRepo, found: Work) -> list[str]:
-    """Patterns for the files that the runner loads before the tests, unless they are code that the fix mends."""
-    named: set[str] = set()
-    for job in found.jobs:
-        files = (path for path in subject.merged.paths if (posixpath.dirname(path) or ".") == job.folder)
-        texts = [subject.merged.read(path) for path in files if re.search(_HOLDS_SETTINGS, path)]
-        texts.append(json.dumps(Package(subject.merged, job.folder).manifest.get(job.runner)))
-        listed = " ".join(value for text in texts for value in _SETUP.findall(text)).replace("<rootDir>/", "")
-        words = re.findall(r"[\w./-]+", " ".join((*job.node, *job.flags, listed)))
-        named.update(packages.join(job.folder, word) for word in words)
-    fixed = {file.path for file in subject.change.files}
-    loaded = (path for path in subject.base.paths if named & {path, posixpath.splitext(path)[0]})
-    return [f"^{re.escape(path)}$" for path in loaded if path not in fixed]
 
 
 def _touched(subject: ChangeInRepo, files: list[str]) -> tuple[str, ...]:

@@ -14,6 +14,19 @@ from swestream_tui.ecosystems.protocol import Unsupported
 
 _FORTNIGHTS = 7
 _EXCLUDE = "mkdir -p /testbed/.git/info\necho node_modules >>/testbed/.git/info/exclude\n"
+_CACHES = """find /opt/project -name node_modules -prune | while read -r folder; do
+    for cache in "$folder"/{.cache,.tmp,.vite,.vite-temp,.vitest}; do
+        mkdir -p "$cache" && chmod -R a+rwX "$cache"
+    done
+done
+"""
+"""Runners keep caches among the installed packages, which the tests' user cannot otherwise write to."""
+_SECOND_LINKS = """cd /testbed
+mkdir /opt/installed
+find . -name node_modules -prune -type d -print | while read -r folder; do
+    [[ $(git ls-files -- "$folder") ]] || cp -al --parents "$folder" /opt/installed
+done"""
+"""With these, run.py undoes what a patch does to packages that are installed in /testbed."""
 _VERSIONS = r"""echo "node $(node --version)"
 find /opt/project /testbed -regextype egrep -regex '.*/node_modules/(@[^/]+/)?[^/]+/package.json' 2>/dev/null |
     node -e 'for (const file of require("fs").readFileSync(0, "utf8").split("\n")) try {
@@ -39,7 +52,7 @@ class Ladder:
         best, second = version.majors(self._root, self._day, max(self._manager.least_node, 20 if reports else 0))
         quarter = date(self._day.year, self._day.month - (self._day.month - 1) % 3, 1)
         tomorrow = self._day + timedelta(days=1)
-        link = Layer("link", _EXCLUDE + "bash /opt/project/link.sh")
+        link = Layer("link", _EXCLUDE + _CACHES + "bash /opt/project/link.sh")
         lean = self._shared(needs.unused(self._root, built), quarter, scripts=False)
         yield self._recipe("node-lean", best, [lean], link)
         yield self._recipe("node-full", best, [self._shared(set(), tomorrow, scripts=True)], link)
@@ -66,7 +79,7 @@ class Ladder:
     def _in_place(self, day: date) -> Layer:
         """The project's own install, with its scripts, for one that needs its source to install."""
         enter = f"cd {shlex.quote('./' + self._root.folder)}"
-        steps = [enter, self._install(scripts=True), "git checkout -q -- /testbed"]
+        steps = [enter, self._install(scripts=True), "git checkout -q -- /testbed", _SECOND_LINKS]
         new = self._root.strings(*packages.GROUPS).items() - self._base.strings(*packages.GROUPS).items()
         if new:
             manifest = self._base.manifest | {

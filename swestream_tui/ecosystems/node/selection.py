@@ -23,15 +23,17 @@ class NodeTests:
         self._subject, self._imports, self._read = subject, imports, subject.merged.read
         self._changed = [path for path in subject.change.paths(Role.TEST) if root.holds(path)]
         self._sources = [path for path in subject.change.paths(Role.SOURCE) if layout.is_code(path)]
-        pattern = f"{layout.TEST_NAME}|{layout.TEST_FOLDER}"
         self._places = {
-            p for p in subject.merged.paths if root.holds(p) and layout.is_code(p) and re.search(pattern, p)
+            p for p in subject.merged.paths if root.holds(p) and layout.is_code(p) and layout.is_test_path(p)
         }
 
     @cached_property
     def own(self) -> list[str]:
         """The changed test files, and those that use a changed helper, fixture or snapshot."""
         changed = self._tests(self._changed)
+        # A file whose path is not a test's has the role of one through the runner's settings.
+        unusual = (path for path in self._changed if path not in self._places)
+        changed += [path for path in unusual if layout.only_declares_tests(path, self._read(path))]
         support = [path for path in self._changed if path not in changed]
         snapshots = (path.replace("__snapshots__/", "") for path in support if path.endswith((".snap", ".snapshot")))
         changed += self._tests(posixpath.splitext(path)[0] for path in snapshots)
