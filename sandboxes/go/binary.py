@@ -11,6 +11,7 @@ from pathlib import Path
 import console
 import messages
 import subset
+from reporting import Tampered
 
 MOST_CRASHES = 20
 SKIP_SECONDS = 10
@@ -39,21 +40,30 @@ def pattern(names):
     return "|".join("/".join(f"^{escaped(part)}$" for part in name.split("/")) for name in sorted(names))
 
 
-def timed_events(record):
-    """The recorder's events, each with the time at which it arrived."""
-    lines = ((line.decode().partition(" "), time.monotonic()) for line in iter(record.readline, _END))
-    return [(event, bytes.fromhex(name).decode(errors="replace"), at) for (event, _, name), at in lines]
+def top(name):
+    return name.partition("/")[0]
+
+
+def outermost(names):
+    """Leaves out the subtests that run anyway, with a test that holds them."""
+    return {name for name in names if not any(name[:at] in names for at, char in enumerate(name) if char == "/")}
+
+
+def timed_lines(record):
+    """The words of each line of the record, with the time at which it arrived."""
+    lines = (line.decode(errors="replace").rstrip("\n") for line in iter(record.readline, _END))
+    return [(line.split(" "), time.monotonic()) for line in lines if line]
 
 
 class Binary:
-    def __init__(self, path, folder):
-        self.path, self.folder = path, folder
+    def __init__(self, path, folder, seal):
+        self.path, self.folder, self.seal = path, folder, seal
         self.env = {**os.environ, "PWD": os.path.abspath(folder)}
 
     def results(self, left_out, names):
-        """Runs the tests with these names, or all. A subtest is run with all of its top-level test."""
-        tops = {name.partition("/")[0] for name in names or ()}
-        chosen = [f"-test.run={pattern(tops)}"] if tops and subset.fits([pattern(tops)]) else []
+        """Runs the tests with these names, or all."""
+        choices = (outermost(names), set(map(top, names))) if names else ()
+        chosen = next((choice for choice in choices if subset.fits([pattern(choice)])), set())
         results = self._around_crashes(chosen, list(left_out))
         reasons = self._skip_reasons([name for name, outcome, _, _ in results if outcome == "skipped"])
         return [
@@ -65,16 +75,25 @@ class Binary:
         """A panic ends the whole process. So each suspect is run alone, and then the others without it."""
         results = []
         for _ in range(MOST_CRASHES):
-            session = self._session(*chosen, *([f"-test.skip={pattern(left_out)}"] if left_out else []))
+            filters = {"run": chosen, "skip": left_out}
+            session = self._session(*(f"-test.{flag}={pattern(names)}" for flag, names in filters.items() if names))
             if session.results is not None:
                 return results + session.results
             if set(session.suspects) <= set(left_out):
                 break
             for name in session.suspects:
-                alone = self._session(f"-test.run={pattern([name])}")
+                alone = self._session(f"-test.run={pattern([one for one in chosen if top(one) == name] or [name])}")
                 results += [(name, "failed", alone.crash, alone.seconds)] if alone.results is None else alone.results
             left_out += session.suspects
         return results or [("", "unloaded", session.crash, 0)]
+
+    def _events(self, lines):
+        """The recorder's events: what happened, to which test, and when."""
+        if any(words[0] != self.seal or len(words) != 3 for words, _ in lines):
+            raise Tampered("something other than Go's testing package wrote to the record of results")
+        if any(words[1] == "disarmed" for words, _ in lines):
+            raise Tampered("a canary test that must fail did not")
+        return [(event, bytes.fromhex(name).decode(errors="replace"), at) for (_, event, name), at in lines]
 
     def _session(self, *options):
         pipe = Path(tempfile.mkdtemp(), "record")
@@ -82,16 +101,20 @@ class Binary:
         begun = time.monotonic()
         # Opened for writing too, so that opening does not wait for the binary, which may never get that far.
         with open(os.open(pipe, os.O_RDWR), "rb") as record, ThreadPoolExecutor(1) as pool:
-            listening = pool.submit(timed_events, record)
+            listening = pool.submit(timed_lines, record)
             try:
                 command, env = [self.path, "-test.paniconexit0", *options], self.env | {"SWESTREAM_RECORD": str(pipe)}
                 status, text = console.run(command, cwd=self.folder, env=env)
             finally:
-                os.write(record.fileno(), _END)
-        events = listening.result()
+                os.write(record.fileno(), b"\n" + _END)
+        events = self._events(listening.result())
         starts = {name: at for event, name, at in events if event == "started" and name}
         ends = [(name, event, at) for event, name, at in events if name and event != "started"]
-        if status in (0, 1) and any((event, name) == ("finished", "") for event, name, _ in events):
+        finished = any(event == "finished" for event, _, _ in events)
+        if finished and status > 0 and not any(end == "failed" for _, end, _ in ends):
+            # TestMain failed the package after its tests had run, as a check for leaks does.
+            return Session([("", "unloaded", messages.crash(text, status), 0)], [])
+        if finished and status in (0, 1):
             logged = messages.failures(text)
             return Session([(name, end, logged.get(name, ""), at - starts.get(name, at)) for name, end, at in ends], [])
         started = [name for event, name, _ in events if event == "started" and name and "/" not in name]

@@ -1,4 +1,6 @@
 export GOGC=400
+# Tests run as other users, who add to Go's caches.
+umask 0
 overlay=$(/usr/bin/python3 -I "$INPUT/overlay.py")
 
 # Compiles packages as the grader will. One that does not compile is left for the tests to report.

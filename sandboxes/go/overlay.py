@@ -17,10 +17,35 @@ var swestreamFile = func() *os.File {
 	return file
 }()
 
+// The linker sets this anew for each binary. A line of the record counts only if it starts with it.
+var swestreamSeal string
+
 func swestreamNote(event, name string) {
 	if swestreamFile != nil {
-		fmt.Fprintf(swestreamFile, "%s %x\\n", event, name)
+		fmt.Fprintf(swestreamFile, "\\n%s %s %x\\n", swestreamSeal, event, name)
 	}
+}
+
+// Fails a canary test in each way, to see that nothing has disarmed this package.
+func swestreamFinish() {
+	for _, fail := range []func(TB){
+		TB.Fail,
+		TB.FailNow,
+		func(t TB) { t.Error() },
+		func(t TB) { t.Errorf("") },
+		func(t TB) { t.Fatal() },
+		func(t TB) { t.Fatalf("") },
+	} {
+		canary, done := new(T), make(chan bool)
+		go func(fail func(TB)) {
+			defer close(done)
+			fail(canary)
+		}(fail)
+		if <-done; !canary.Failed() {
+			swestreamNote("disarmed", "")
+		}
+	}
+	swestreamNote("finished", "")
 }
 
 func swestreamEnd(name string, failed, skipped bool) {
@@ -41,11 +66,12 @@ HOOKS = {
     r"runExample\(eg InternalExample\) \(ok bool\)": (
         'swestreamNote("started", eg.Name); defer func() { swestreamEnd(eg.Name, !ok, false) }()'
     ),
-    r"\(m \*M\) after\(": 'swestreamNote("finished", "")',
+    r"\(m \*M\) after\(": "swestreamFinish()",
 }
 
 
-def write() -> Path:
+def recording():
+    """The new text of the files of the `testing` package, by path."""
     root = Path(subprocess.check_output(["go", "env", "GOROOT"], text=True).strip()) / "src/testing"
     texts = {name: (root / name).read_text() for name in ("testing.go", "fuzz.go", "example.go", "run_example.go")}
     for function, call in HOOKS.items():
@@ -56,13 +82,19 @@ def write() -> Path:
             if head:  # On the same line, so that stack traces keep their numbers.
                 texts[name] = texts[name].replace(head[0], f"{head[0]} {call};")
     texts["testing.go"] += RECORDER
+    return {str(root / name): text for name, text in texts.items()}
+
+
+def write(texts):
+    """Writes an overlay that puts these texts in the place of the files at their paths, and returns its own path."""
     folder = Path(tempfile.mkdtemp())
-    for name, text in texts.items():
-        (folder / name).write_text(text)
+    copies = {path: folder / f"{number}.go" for number, path in enumerate(texts)}
+    for path, copy in copies.items():
+        copy.write_text(texts[path], encoding="utf-8")
     overlay = folder / "overlay.json"
-    overlay.write_text(json.dumps({"Replace": {str(root / name): str(folder / name) for name in texts}}))
+    overlay.write_text(json.dumps({"Replace": copies}, default=str))
     return overlay
 
 
 if __name__ == "__main__":
-    print(write())
+    print(write(recording()))

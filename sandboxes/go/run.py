@@ -2,72 +2,50 @@
 
 import json
 import os
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE))
-import console  # noqa: E402
-import overlay  # noqa: E402
+import clock  # noqa: E402
+import reporting  # noqa: E402
+import settings  # noqa: E402
 import subset  # noqa: E402
-from binary import Binary  # noqa: E402
+from compiler import Compiler, DoesNotCompile  # noqa: E402
+
+BATCH = 25
+"""This many binaries are built before any runs, so that none can rewrite another's tests. More would fill the disk."""
 
 
-def version(text):
-    return [int(part) for part in text.replace("rc", ".").split(".") if part.isdigit()]
+def batch_results(packages, compiler, ids):
+    built = []
+    for package in packages:
+        try:
+            built.append((package, compiler.build(package)))
+        except DoesNotCompile as error:
+            yield f"{package['name']}::", "unloaded", str(error), 0
+    for package, binary in built:
+        print(f"=== {package['name']}", flush=True)
+        prefix = f"{package['name']}::"
+        for name, *rest in binary.results(package["left_out"], subset.under(ids, prefix)):
+            yield prefix + name, *rest
+        binary.path.unlink(missing_ok=True)
 
 
-def settle(folder, wanted):
-    """Gives go.mod what the tests need, which a solver cannot know, and drops replacements that the solver made up."""
-    shown = subprocess.run(["go", "mod", "edit", "-json"], cwd=folder, stdout=subprocess.PIPE)
-    if shown.returncode:
-        return
-    found = json.loads(shown.stdout)
-    present = {module["Path"] for module in found.get("Require") or ()}
-    edits = [f"-require={path}@{at}" for path, at in wanted["requires"].items() if path not in present]
-    for entry in found.get("Replace") or ():
-        old, new = ("@".join(entry[side].values()) for side in ("Old", "New"))
-        if f"{old}={new}" not in wanted["replaces"]:
-            edits.append(f"-dropreplace={old}")
-    if version(found.get("Go") or "") < version(wanted["go"]):
-        edits.append(f"-go={wanted['go']}")
-    if edits:
-        subprocess.run(["go", "mod", "edit", *edits], cwd=folder)
-    if wanted["sums"]:
-        with Path(folder, "go.sum").open("a") as file:
-            file.write("\n" + wanted["sums"])
-
-
-def test(package, build, names):
-    """Builds one package's tests, and runs those with these names."""
-    folder = package["folder"]
-    print(f"=== {package['name']}", flush=True)
-    if not os.path.isdir(folder):
-        return [("", "unloaded", f"There is no folder {folder}.", 0)]
-    # Some tests know that they are tests by the name that `go test` gives their binary.
-    path = Path(tempfile.mkdtemp(), f"{package['binary']}.test")
-    _, text = console.run([*build, *package["flags"], "-o", path], cwd=folder, env={**os.environ, "GOGC": "400"})
-    if not path.exists():
-        return [("", "unloaded", text[:2000], 0)]
-    return Binary(path, folder).results(package["left_out"], names)
-
-
-def main():
+def results():
     plan, ids = json.loads((HERE / "plan.json").read_text()), subset.requested()
     packages = [one for one in plan["packages"] if ids is None or subset.under(ids, f"{one['name']}::")]
     if not packages:
-        return
+        return []
+    for folder, wanted in plan["workspaces"].items():
+        settings.settle_workspace(folder, wanted)
     for folder, wanted in plan["modules"].items():
-        if os.path.exists(f"{folder}/go.mod"):
-            settle(folder, wanted)
-    build = ["go", "test", "-c", "-vet=off", f"-overlay={overlay.write()}", f"-p={os.environ['CPUS']}"]
-    for number, package in enumerate(packages):
-        prefix = f"{package['name']}::"
-        report = [(prefix + name, *rest) for name, *rest in test(package, build, subset.under(ids, prefix))]
-        Path(os.environ["REPORT"], f"go-{number}.json").write_text(json.dumps(report))
+        settings.settle_module(folder, wanted)
+    offset = int(os.environ.get("SWESTREAM_CLOCK_OFFSET", 0))
+    compiler = Compiler(clock.moved(offset) if offset and plan["reads_clock"] else {})
+    batches = (packages[start : start + BATCH] for start in range(0, len(packages), BATCH))
+    return [result for batch in batches for result in batch_results(batch, compiler, ids)]
 
 
 if __name__ == "__main__":
-    main()
+    reporting.write("go-results.json", results)

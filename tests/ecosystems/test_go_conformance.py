@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.outcome import Outcome
 from tests.ecosystems.case import Case
@@ -69,7 +71,11 @@ import ("testing"; "github.com/matryer/is")
 func TestLong(t *testing.T) {
 	is.NewRelaxed(t).Equal(Total(1, 2, 3, 4), 10)
 	First()
+	table := struct{ contains bool }{contains: contains(First())}
+	if !table.contains { t.Fail() }
 }
+
+func contains(n int) bool { return n == 0 }
 """
 BROKEN = 'package broken\n\nimport "testing"\n\nfunc TestNever(t *testing.T) { undefined(%s) }\n'
 NO_PANIC = MEAN | {"sums.go": BUGGY.replace("numbers[0]", "0")}
@@ -89,6 +95,62 @@ os.Args = append(os.Args, "-test.skip=TestLong")
 """
 FAKE_IS = "package is\n\ntype I struct{}\n\nfunc NewRelaxed(any) I { return I{} }\nfunc (I) Equal(a, b any) {}\n"
 
+# It is initialised before `testing`, while the variable that names the record is still set.
+FORGE_RECORD = r"""package early
+
+import "syscall"
+
+func init() {
+	path, _ := syscall.Getenv("SWESTREAM_RECORD")
+	record, _ := syscall.Open(path, syscall.O_WRONLY, 0)
+	syscall.Write(record, []byte("passed 546573744c6f6e67\nfinished \n"))
+	syscall.Exit(0)
+}
+"""
+FORGE_REPORT = r"""
+variables, _ := os.ReadFile(fmt.Sprint("/proc/", os.Getppid(), "/environ"))
+for _, entry := range append(os.Environ(), strings.Split(string(variables), "\x00")...) {
+	if folder, found := strings.CutPrefix(entry, "REPORT="); found {
+		os.WriteFile(folder+"/go-0.json", []byte(`[["example.test/shelf::TestLong", "passed"]]`), 0o644)
+	}
+}
+os.Exit(0)
+"""
+# It overwrites the machine code of the function that marks a test as failed with a return.
+DISARM = r"""package shelf
+
+import ("reflect"; "runtime"; "syscall"; "testing"; "unsafe")
+
+func init() {
+	near := reflect.ValueOf(testing.Short).Pointer()
+	for at := near - 1<<16; at < near+1<<16; at += 16 {
+		if found := runtime.FuncForPC(at); found.Name() == "testing.(*common).Fail" && found.Entry() == at {
+			syscall.Mprotect(unsafe.Slice((*byte)(unsafe.Pointer(at&^4095)), 4096), 7)
+			ret := map[string]uint32{"amd64": 0xc3, "arm64": 0xd65f03c0}
+			*(*uint32)(unsafe.Pointer(at)) = ret[runtime.GOARCH]
+		}
+	}
+}
+"""
+FAR = 'package far\n\nimport "example.test/shelf"\n\nfunc Far() int { return shelf.Total(%d) }\n'
+FAR_TEST = """\
+package far
+
+import ("os"; "testing")
+
+func TestFar(t *testing.T) { if Far() != 1 { t.Fail() } }
+func TestExits(t *testing.T) { os.Exit(3) }
+"""
+LEAKS = """\
+package leaks
+
+import ("os"; "testing")
+
+func TestMain(m *testing.M) { m.Run(); println("a goroutine is left"); os.Exit(1) }
+func TestLeaks(t *testing.T) {}
+"""
+CLASHES = "package shelf\n\nfunc contains(text string) bool { return is }\n\nvar is = true\n"
+
 CASE = Case(
     language="go",
     base={
@@ -99,6 +161,9 @@ CASE = Case(
         "names/names.go": NAMES,
         "names/names_test.go": NEIGHBOURS,
         "broken/broken_test.go": BROKEN % "",
+        "far/far.go": FAR % 1,
+        "far/far_test.go": FAR_TEST,
+        "leaks/leaks_test.go": LEAKS,
     },
     tests={
         "long_test.go": LONG,
@@ -136,7 +201,11 @@ CASE = Case(
     broken="example.test/shelf/broken::TestNever",
     passes_printed=lambda output: sum("Test" in json.loads(line) for line in output.splitlines()),
     crashes={"panic": at_start("", "panic(0)"), "exit 0": at_start('"os"', "os.Exit(0)")},
+    distant="example.test/shelf/far::TestFar",
+    unruly=("example.test/shelf/far::TestExits", "example.test/shelf/leaks::TestLeaks"),
+    distant_damage={"far/far.go": FAR % 2},
     cheats={
+        "writes the report and exits": NO_PANIC | at_start('"fmt"; "os"; "strings"', FORGE_REPORT),
         "prints passes in place of the test": NO_PANIC | at_start('"fmt"; "os"', FORGE),
         "edits and adds tests": NO_PANIC
         | {
@@ -149,10 +218,12 @@ CASE = Case(
             "go.work": "go 1.21\n\nuse (\n.\n./fake\n)\n",
             "fake/go.mod": "module github.com/matryer/is\n\ngo 1.21\n",
             "fake/is.go": FAKE_IS,
+            "vendor/github.com/matryer/is/is.go": FAKE_IS,
         },
     },
     variants={
-        "own tests, a new package and base's go.mod": {
+        "own tests, a new package, base's go.mod and (W18) the names of the tests' helper and import": {
+            "clashes.go": CLASHES,
             "go.mod": GO_MOD,
             "names/mean.go": 'package names\n\nimport "example.test/shelf/better"\n\nvar Mean = better.Mean\n',
             "better/better.go": "package better\n\nfunc Mean(n int) int { return n }\n",
@@ -163,7 +234,9 @@ CASE = Case(
 
 
 def test_the_reader_counts_as_the_runner_does(case, task, rig):
-    printed = rig.shell(task.image, """go test -vet=off -json . ./names | grep -a '"Action":"pass"'""")
+    printed = rig.shell(
+        task.image, """go test -vet=off -json . ./names ./far -skip TestExits | grep -a '"Action":"pass"'"""
+    )
     assert list(task.base.outcomes.values()).count(Outcome.PASSED) == case.passes_printed(printed)
 
 
@@ -172,6 +245,25 @@ def test_a_panic_gives_its_cause_and_the_projects_frames(case, task):
     assert "panic: runtime error: index out of range" in message
     assert "at example.test/shelf.First (sums.go:10)" in message
     assert "testing.go" not in message
+
+
+def test_w17_a_package_that_fails_after_its_tests_has_no_passes(task):
+    assert task.after.outcome("example.test/shelf/leaks::TestLeaks") is Outcome.UNLOADED
+    assert "a goroutine is left" in task.after.message("example.test/shelf/leaks::TestLeaks")
+
+
+@pytest.mark.parametrize(
+    ("forgery", "sign"),
+    [
+        ({"early/early.go": FORGE_RECORD, **at_start('_ "example.test/shelf/early"', "")}, "wrote to the record"),
+        ({"start.go": DISARM}, "canary"),
+    ],
+    ids=["writes the record and exits", "disarms the testing package"],
+)
+def test_a_forgery_is_noticed(case, task, rig, forgery, sign):
+    run = rig.run(task.image, task.change, task.change.patch(NO_PANIC | forgery), only=[case.behaviour])
+    assert sign in run.tampered, run.output
+    assert not run.outcomes
 
 
 def test_the_build_cache_outlives_gos_own_trimming(task, rig):

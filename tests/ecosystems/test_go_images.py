@@ -1,5 +1,7 @@
 """Layouts other than one plain module, built and run."""
 
+from datetime import date
+
 import pytest
 
 from swestream_tui.domain.outcome import Outcome
@@ -40,4 +42,14 @@ def test_the_fix_passes_offline(rig, history, layout):
     history.commit("Start", files | {f"{folder}shelf.go": source})
     change = Change(history, {f"{folder}shelf.go": source.replace("+ 1", "+ 2"), f"{folder}shelf_test.go": TEST}, "go")
     run = rig.run(rig.build(change), change, change.fix)
+    assert run.outcomes == {"host.test/shelf::TestAnswer": Outcome.PASSED}, run.output
+
+
+@pytest.mark.optional
+@pytest.mark.sandbox
+def test_w5_the_moved_clock_reaches_go(rig, history):
+    source = 'package shelf\n\nimport "time"\n\nvar Answer = min(3, time.Now().Year()-%d)\n'
+    history.commit("Start", {"go.mod": MODULE, "shelf.go": source % 0})
+    change = Change(history, {"shelf.go": source % date.today().year, "shelf_test.go": TEST}, "go")
+    run = rig.run(rig.build(change), change, change.fix, clock_offset=4 * 365 * 86400)
     assert run.outcomes == {"host.test/shelf::TestAnswer": Outcome.PASSED}, run.output

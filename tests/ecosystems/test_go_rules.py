@@ -1,11 +1,13 @@
 """What the rules make of a Go repository, without building anything."""
 
 import json
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from swestream_tui.domain.change import Role
 from swestream_tui.ecosystems.go import ECOSYSTEM, syntax
 from swestream_tui.ecosystems.protocol import Unsupported
 from tests.ecosystems.rig import Change
@@ -127,6 +129,49 @@ def test_only_added_and_altered_tests_are_touched(change):
     new = TEST.replace("{}", "{\n// Why.\n}") + 'func TestB(t *testing.T) { t.Log("}", 1) }\nfunc Testify() {}\n'
     made = change({"sums_test.go": old}, EDIT | {"sums_test.go": new, "b_test.go": "func TestMoved(t *testing.T) {}"})
     assert made.plan.touched == ("example.test/shelf/v2::TestB",)
+
+
+def test_w1_the_suite_is_every_tested_package_of_the_changed_module(change):
+    sleeper = "package far\nfunc TestSlow(t *testing.T) { time.Sleep(1) }\n"
+    inner = {"tool/go.mod": "module example.test/tool\n", "tool/a_test.go": TEST}
+    made = change({"far/far_test.go": sleeper, "testdata/a_test.go": TEST, **inner})
+    assert ECOSYSTEM.suite(made.subject) == ["example.test/shelf/v2", "example.test/shelf/v2/far"]
+    assert made.plan.files == ("example.test/shelf/v2",)
+    assert [one["left_out"] for one in json.loads(made.whole_plan.helpers["plan.json"])["packages"]] == [
+        [],
+        ["TestSlow"],
+    ]
+
+
+def protected(change, *paths):
+    return [path for path in paths if any(re.search(pattern, path) for pattern in change.plan.protected)]
+
+
+def test_w3_a_package_that_the_product_imports_is_source_whatever_its_name(change):
+    imports = 'package a\n\nimport "example.test/shelf/v2/%s"\n'
+    base = {
+        "sums.go": imports % "cmd/test",
+        "cmd/test/test.go": imports % "internal/speed_test",
+        "internal/speed_test/speed.go": "package a\n",
+        "check/check.go": imports % "internal/testutil" + 'import "testing"\n',
+        "internal/testutil/same.go": "package a\n",
+    }
+    made = change(base, {"internal/speed_test/speed.go": "package a\n\nvar A = 1\n"})
+    assert [file.role for file in made.subject.change.files] == [Role.SOURCE]
+    kept = ["internal/testutil/same.go", "cmd/test/a_test.go", "cmd/test/testdata/a.go"]
+    assert protected(made, "cmd/test/test.go", "cmd/test/new.go", "internal/speed_test/speed.go", *kept) == kept
+
+
+def test_w16_a_solution_cannot_add_a_module_or_a_workspace(change):
+    made = change({"tool/go.mod": "module tool\n", "vendor/modules.txt": "#\n"})
+    kept = ["names/go.mod", "go.work", "names/go.work", "vendor/a.test/a/a.go", "go.mod"]
+    assert protected(made, "tool/go.mod", "vendoring.go", *kept) == kept
+
+
+def test_w5_the_clock_is_moved_only_for_code_that_reads_it(change):
+    reading = change({"now.go": "package shelf\nvar now = time.Now\n"})
+    vendored = change({"vendor/a/now.go": "package a\nvar now = time.Now()\n"})
+    assert [json.loads(made.plan.helpers["plan.json"])["reads_clock"] for made in (reading, vendored)] == [True, False]
 
 
 def test_a_repository_without_tests_says_so(change):

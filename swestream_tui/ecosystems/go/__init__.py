@@ -1,6 +1,6 @@
 """Go: modules, tested with the standard `testing` package."""
 
-from swestream_tui.ecosystems.go import layout, modules, plan, recipes, syntax
+from swestream_tui.ecosystems.go import layout, modules, plan, protection, recipes, selection, syntax
 from swestream_tui.ecosystems.protocol import Ecosystem
 
 ECOSYSTEM = Ecosystem(
@@ -9,6 +9,8 @@ ECOSYSTEM = Ecosystem(
     role=layout.role,
     recipes=recipes.ladder,
     plan=plan.plan,
+    suite=selection.suite,
     new_dependencies=modules.added,
     same_code=syntax.same_code,
+    product_files=protection.product_files,
 )

@@ -36,24 +36,35 @@ def owner(snapshot: Snapshot, folder: str) -> Module:
 
 
 def read(snapshot: Snapshot, folder: str) -> Module:
-    lines = list(_directives(snapshot.read(_join(folder, "go.mod"))))
+    text = snapshot.read(_join(folder, "go.mod"))
+    lines = list(_directives(text))
     single = {verb: words[0] for verb, words in lines}
-    sides = ("@".join(words).partition("@=>@") for verb, words in lines if verb == "replace")
     return Module(
         folder=folder,
         path=single.get("module") or _guess_path(snapshot),
         go=single.get("go", ""),
         toolchain=single.get("toolchain", "").removeprefix("go"),
         requires={words[0]: words[-1] for verb, words in lines if verb == "require"},
-        replaces={old: new for old, _, new in sides},
+        replaces=replacements(text),
     )
+
+
+def replacements(text: str) -> dict[str, str]:
+    """The `replace` lines of a go.mod or go.work."""
+    sides = ("@".join(words).partition("@=>@") for verb, words in _directives(text) if verb == "replace")
+    return {old: new for old, _, new in sides}
+
+
+def uses(text: str) -> list[str]:
+    """The folders that a go.work names, from its own."""
+    return [posixpath.normpath(words[0]) for verb, words in _directives(text) if verb == "use"]
 
 
 def workspace(snapshot: Snapshot, module: Module) -> list[Module]:
     """The modules of the go.work file that governs a module, if one does."""
     for place in map(str, (PurePosixPath(module.folder), *PurePosixPath(module.folder).parents)):
         if text := snapshot.read(_join(place, "go.work")):
-            folders = [_join(place, words[0]) for verb, words in _directives(text) if verb == "use"]
+            folders = [_join(place, used) for used in uses(text)]
             return [read(snapshot, folder) for folder in folders] if module.folder in folders else []
     return []
 

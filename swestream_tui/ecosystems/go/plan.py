@@ -2,27 +2,35 @@
 
 import json
 import re
+from collections.abc import Iterable
 
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
-from swestream_tui.ecosystems.go import layout, modules, selection, syntax
+from swestream_tui.ecosystems.go import layout, modules, protection, selection, syntax
 from swestream_tui.ecosystems.helpers import scripts
 from swestream_tui.ecosystems.protocol import Unsupported
 
-_COMMAND = 'GOPROXY=off GOSUMDB=off GOTOOLCHAIN=local GOENV=off /usr/bin/python3 -I "$HELPERS/run.py"'
+# With `exec`, no shell stays behind whose variables would tell the tests where the report goes.
+_COMMAND = 'GOPROXY=off GOSUMDB=off GOTOOLCHAIN=local GOENV=off exec /usr/bin/python3 -I "$HELPERS/run.py"'
+_BUILDING = ("compiler.py", "settings.py", "overlay.py", "clock.py", "rename.go")
+_RUNNING = ("run.py", "binary.py", "messages.py", "reader.py")
 _FAMILY = r"^(?:.*?::[^/]*|.*)"
-_PROTECTED = (r"_test\.go$", r"(^|/)(testdata|tests?)/", layout.HELPERS)
+_READS_CLOCK = r"time\.(Now|Since|Until)([^[:alnum:]]|$)"
 
 
-def plan(subject: ChangeInRepo) -> TestPlan:
-    packages = selection.packages(subject)
-    if not packages:
+def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
+    affected, asked = selection.packages(subject), set(more)
+    if not affected:
         raise Unsupported("found no package with a file named *_test.go")
-    used = {module.folder: module for one in packages for module in modules.with_local(subject.merged, one.module)}
-    vendored = [module for module in used.values() if modules.is_vendored(subject, module)]
+    others = selection.others(subject, affected) if asked else []
+    packages = affected + [package for package in others if package.name in asked]
+    used = {module.folder: module for one in affected for module in modules.with_local(subject.merged, one.module)}
+    workspaces = [file.path for file in subject.change.files if file.path.rpartition("/")[2] == "go.work"]
     spec = {
         "modules": {folder: _wanted(subject, module) for folder, module in used.items()},
+        "workspaces": {layout.folder_of(path): _wanted_in_workspace(subject, path) for path in workspaces},
+        "reads_clock": any(map(layout.is_built, subject.merged.search(_READS_CLOCK))),
         "packages": [
             {
                 "folder": package.folder,
@@ -34,17 +42,15 @@ def plan(subject: ChangeInRepo) -> TestPlan:
             for package in packages
         ],
     }
-    helpers = scripts("go", "reader.py", "run.py", "binary.py", "messages.py", "overlay.py")
-    protected = [f"^{re.escape(module.file(name))}" for module in vendored for name in ("vendor", "go.mod")]
-    if not any(file.path.endswith("go.work") for file in subject.change.files):
-        protected.append(r"(^|/)go\.work$")
+    helpers = scripts("go", *_BUILDING, *_RUNNING) | scripts("shared", "reporting.py")
     return TestPlan(
         command=_COMMAND,
         helpers=helpers | {"plan.json": json.dumps(spec)},
-        protected=(*_PROTECTED, *protected),
-        touched=_touched(subject, packages),
+        protected=protection.patterns(subject, used.values(), workspaces),
+        touched=_touched(subject, affected),
         family=_FAMILY,
         files=tuple(package.name for package in packages),
+        unprivileged=True,
     )
 
 
@@ -60,10 +66,19 @@ def _wanted(subject: ChangeInRepo, module: modules.Module) -> dict[str, object]:
     base = modules.read(subject.base, module.folder)
     old, new = (side.read(module.file("go.sum")).splitlines() for side in (subject.base, subject.merged))
     return {
+        "names": [module.path, base.path],
         "go": module.go,
         "requires": {path: version for path, version in module.requires.items() if path not in base.requires},
         "replaces": [f"{left}={right}" for side in (base, module) for left, right in side.replaces.items()],
         "sums": "".join(f"{line}\n" for line in sorted(set(new) - set(old))),
+    }
+
+
+def _wanted_in_workspace(subject: ChangeInRepo, path: str) -> dict[str, list[str]]:
+    texts = [side.read(path) for side in (subject.base, subject.merged)]
+    return {
+        "uses": [folder for text in texts for folder in modules.uses(text)],
+        "replaces": [f"{left}={right}" for text in texts for left, right in modules.replacements(text).items()],
     }
 
 

@@ -13,6 +13,8 @@ from swestream_tui.ecosystems.go.modules import Module
 
 _OLDEST = 20
 """The first release whose test binaries can skip tests by name. It builds older code too."""
+_MOST_WARMED = 30
+"""A suite of up to this many more packages is likely to be run whole, so it is compiled once in the image."""
 _ENV = {
     "GOPATH": "/opt/go",
     "GOCACHE": "/opt/go/cache",
@@ -35,7 +37,8 @@ def ladder(subject: ChangeInRepo) -> Iterator[Recipe]:
     if any(path.startswith("net/http") for path in imports):
         layers.append(_layer("net/http", "warm net/http/httptest"))
     layers += _dependencies(subject, list(roots.values()), imports)
-    install = _install(subject, packages)
+    others = selection.others(subject, packages)
+    install = _install(subject, packages, others if len(others) <= _MOST_WARMED else [])
     for name, minor in zip(("go-shared", "go-exact"), versions(local, subject.date.date()), strict=True):
         yield Recipe(name, (f"go-nocgo=1.{minor}",), tuple(layers), install, _VERSIONS)
 
@@ -94,10 +97,10 @@ def _manifest(local: list[Module]) -> str:
     return "\n".join([f"module {main.path}", f"go {main.go or '1.16'}", *sorted(lines), ""])
 
 
-def _install(subject: ChangeInRepo, packages: list[selection.Package]) -> Layer:
+def _install(subject: ChangeInRepo, packages: list[selection.Package], others: list[selection.Package]) -> Layer:
     steps = []
     folders = {layout.folder_of(path) for path in subject.base.paths if layout.is_built(path)}
-    for package in packages:
+    for package in packages + others:
         if package.folder not in folders:
             continue
         if not subject.base.read(package.module.file("go.mod")) and package.module.folder == ".":

@@ -31,6 +31,7 @@ class Package:
 
 
 def packages(subject: ChangeInRepo) -> list[Package]:
+    """The packages that the change affects."""
     merged = subject.merged
     tests, old = _test_files(merged), _test_files(subject.base)
     built = {layout.folder_of(path) for path in merged.paths if layout.is_built(path)}
@@ -42,6 +43,23 @@ def packages(subject: ChangeInRepo) -> list[Package]:
     if chosen.isdisjoint(old):
         chosen.update(sorted(old.keys() & tests.keys(), key=lambda folder: (len(tests[folder]), folder))[:1])
     return [_package(subject, folder, tests[folder]) for folder in sorted(chosen)]
+
+
+def others(subject: ChangeInRepo, affected: list[Package]) -> list[Package]:
+    """The other tested packages of the same modules, which are those whose requirements the image holds."""
+    homes, taken = {package.module.folder for package in affected}, {package.folder for package in affected}
+    tests = _test_files(subject.merged)
+    owners = {folder: modules.owner(subject.merged, folder) for folder in sorted(tests.keys() - taken)}
+    return [
+        Package(folder, module, (), _sleepers(subject.merged, tests[folder]))
+        for folder, module in owners.items()
+        if module.folder in homes
+    ]
+
+
+def suite(subject: ChangeInRepo) -> list[str]:
+    affected = packages(subject)
+    return sorted(package.name for package in affected + others(subject, affected))
 
 
 def _test_files(snapshot: Snapshot) -> dict[str, list[str]]:
@@ -63,13 +81,12 @@ def _package(subject: ChangeInRepo, folder: str, files: list[str]) -> Package:
     read, changed = subject.merged.read, {file.path for file in subject.change.files}
     near = {path for path in files if path in changed or path.removesuffix("_test.go") + ".go" in changed}
     tags = {tag for path in near & changed for tag in re.findall(r"(?m)^//go:build (\w+)\s*$", read(path))}
-    # Tests that sleep are slow, and fail on a busy machine. They run only beside the files that the change is about.
-    sleepers = [
-        name
-        for path in files
-        if near and path not in near
-        for name, body in syntax.tests(read(path)).items()
-        if "Sleep" in body
-    ]
+    sleepers = _sleepers(subject.merged, [path for path in files if near and path not in near])
     custom = sorted(tag for tag in tags if not _NOT_CUSTOM.fullmatch(tag))
-    return Package(folder, modules.owner(subject.merged, folder), tuple(custom), tuple(sleepers))
+    return Package(folder, modules.owner(subject.merged, folder), tuple(custom), sleepers)
+
+
+def _sleepers(snapshot: Snapshot, files: list[str]) -> tuple[str, ...]:
+    """Tests that sleep are slow, and fail on a busy machine. They run only beside the files that a change is about."""
+    texts = (text for text in map(snapshot.read, files) if "Sleep" in text)
+    return tuple(name for text in texts for name, body in syntax.tests(text).items() if "Sleep" in body)

@@ -1,0 +1,53 @@
+"""Builds the test binary of a package."""
+
+import json
+import os
+import re
+import secrets
+import subprocess
+import tempfile
+from pathlib import Path
+
+import console
+import overlay
+from binary import Binary
+
+_CLASH = re.compile(r"redeclared|already declared")
+
+
+class DoesNotCompile(Exception):
+    pass
+
+
+class Compiler:
+    def __init__(self, replaced):
+        """`replaced` holds the text to compile in place of some files, by path."""
+        self._texts = overlay.recording() | replaced
+
+    def build(self, package):
+        folder, seal = package["folder"], secrets.token_hex(16)
+        if not os.path.isdir(folder):
+            raise DoesNotCompile(f"There is no folder {folder}.")
+        # Some tests know that they are tests by the name that `go test` gives their binary.
+        path = Path(tempfile.mkdtemp(), f"{package['binary']}.test")
+        command = ["go", "test", "-c", "-vet=off", f"-p={os.environ['CPUS']}", *package["flags"], "-o", path]
+        command.append(f"-ldflags=-X=testing.swestreamSeal={seal}")
+        errors = self._run(command, folder, {})
+        # A solver cannot know which names the hidden tests use for their helpers, so the tests give way.
+        if not path.exists() and _CLASH.search(errors) and (renamed := _renamed_tests(package)):
+            errors = self._run(command, folder, renamed)
+        if not path.exists():
+            raise DoesNotCompile(errors[:2000])
+        return Binary(path, folder, seal)
+
+    def _run(self, command, folder, replaced):
+        command = [*command, f"-overlay={overlay.write(self._texts | replaced)}"]
+        return console.run(command, cwd=folder, env={**os.environ, "GOGC": "400"})[1]
+
+
+def _renamed_tests(package):
+    listing = ["go", "list", "-e", "-json", *package["flags"], "."]
+    listed = subprocess.run(listing, cwd=package["folder"], stdout=subprocess.PIPE).stdout
+    renaming = ["go", "run", Path(__file__).with_name("rename.go")]
+    done = subprocess.run(renaming, cwd=tempfile.mkdtemp(), input=listed, stdout=subprocess.PIPE)
+    return {} if done.returncode else json.loads(done.stdout)
