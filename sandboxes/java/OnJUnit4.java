@@ -65,26 +65,29 @@ final class OnJUnit4 implements Runner.Adapter {
                 test.getChildren().forEach(child -> note(child, outcome, message));
             }
         });
-        Result result = isPlain(type) && !methods.isEmpty() ? core.run(only(type, methods)) : core.run(type);
+        Result result = isOrdered(type) || methods.isEmpty() ? core.run(type) : core.run(only(type, methods));
         runner.say(String.format("%s: %d run, %d failed, %d aborted",
                 type.getName(), result.getRunCount(), result.getFailureCount(), skipped.size()));
     }
 
-    /** Other runners name their tests in their own ways, and tests in a fixed order may depend on each other. */
-    private static boolean isPlain(Class<?> type) {
+    /** Tests in a fixed order may depend on each other. */
+    private static boolean isOrdered(Class<?> type) {
         return Arrays.stream(type.getAnnotations())
-                .noneMatch(mark -> mark.annotationType().getSimpleName().matches("RunWith|FixMethodOrder"));
+                .anyMatch(mark -> mark.annotationType().getSimpleName().equals("FixMethodOrder"));
     }
 
-    /** JUnit reports an error if a filter leaves no test, so then the class is not filtered. */
+    /** Other runners name their tests in their own ways. JUnit reports an error if a filter leaves no test. */
     private static Request only(Class<?> type, List<String> methods) {
         org.junit.runner.Runner whole = Request.aClass(type).getRunner();
         Request request = Request.runner(whole);
-        boolean standard = whole.getClass().getSimpleName().matches("JUnit4|BlockJUnit4ClassRunner");
+        boolean standard = whole.getClass().getSimpleName()
+                .matches("JUnit4|BlockJUnit4ClassRunner|JUnit38ClassRunner|Parameterized");
         Filter filter = new Filter() {
             @Override
             public boolean shouldRun(Description test) {
-                return methods.contains(test.getMethodName());
+                String name = test.getMethodName();
+                return test.getChildren().stream().anyMatch(this::shouldRun)
+                        || name != null && methods.contains(name.split("\\[", -1)[0]);
             }
 
             @Override

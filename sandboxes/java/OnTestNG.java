@@ -6,6 +6,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import org.testng.IMethodInstance;
 import org.testng.ITestNGListener;
 import org.testng.ITestResult;
 import org.testng.TestListenerAdapter;
@@ -14,7 +16,7 @@ import org.testng.annotations.Test;
 
 /**
  * TestNG. The cases of a data provider go by number, in the order in which they ran.
- * A class is always run whole, since its methods can depend on each other.
+ * A class is run whole if its methods depend on each other or have an order.
  */
 final class OnTestNG implements Runner.Adapter {
     @Override
@@ -39,9 +41,15 @@ final class OnTestNG implements Runner.Adapter {
         testng.setVerbose(0);
         testng.setTestClasses(new Class<?>[] {type});
         testng.addListener((ITestNGListener) counter);
+        if (!methods.isEmpty()) {
+            testng.setMethodInterceptor((all, context) -> only(all, methods));
+        }
         testng.run();
         counter.getSkippedTests().stream().filter(result -> !results.contains(result)).forEach(results::add);
         results.sort(Comparator.comparing(result -> result.getMethod().getMethodName()));
+        // TestNG skips the tests after a set-up that failed, and passes those before a tear-down that did.
+        Throwable inHook = counter.getConfigurationFailures().stream()
+                .map(ITestResult::getThrowable).filter(Objects::nonNull).findFirst().orElse(null);
         Map<String, Integer> cases = new HashMap<>();
         for (ITestResult result : results) {
             String id = result.getTestClass().getName() + "#" + result.getMethod().getMethodName();
@@ -52,6 +60,10 @@ final class OnTestNG implements Runner.Adapter {
             String outcome = failed != null ? failed.toString() : result.isSuccess() ? "passed" : "skipped";
             Throwable cause = result.getThrowable();
             boolean isFailure = result.getStatus() == ITestResult.FAILURE;
+            if (inHook != null && !isFailure) {
+                outcome = runner.outcomeOf(inHook);
+                cause = inHook;
+            }
             String message = isFailure ? runner.explain(id, cause) : Runner.describe(cause);
             runner.note(id, outcome, message, Math.max(0, result.getEndMillis() - result.getStartMillis()) / 1e3);
         }
@@ -59,6 +71,14 @@ final class OnTestNG implements Runner.Adapter {
         int skipped = counter.getSkippedTests().size();
         runner.say(String.format("%s: %d run, %d failed, %d aborted",
                 type.getName(), counter.getPassedTests().size() + failed + skipped, failed, skipped));
+    }
+
+    private static List<IMethodInstance> only(List<IMethodInstance> all, List<String> methods) {
+        boolean ordered = all.stream().map(IMethodInstance::getMethod).anyMatch(test -> test.getPriority() != 0
+                || test.getMethodsDependedUpon().length + test.getGroupsDependedUpon().length > 0);
+        List<IMethodInstance> chosen = new ArrayList<>(all);
+        chosen.removeIf(test -> !ordered && !methods.contains(test.getMethod().getMethodName()));
+        return chosen;
     }
 
     private static boolean holdsTests(Class<?> type) {

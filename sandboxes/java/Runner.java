@@ -1,11 +1,11 @@
 package swestream;
 
 import java.io.BufferedReader;
+import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Files;
-import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -28,13 +28,30 @@ public final class Runner {
 
     private final StringBuilder outcomes = new StringBuilder();
     private final Map<String, Long> starts = new HashMap<>();
-    private final PrintStream console = System.out;
+    private final PrintStream console;
 
-    private Runner() {}
+    /** With no console, it prints nothing. */
+    private Runner(PrintStream console) {
+        this.console = console;
+    }
 
-    public static void main(String[] arguments) throws Exception {
-        BufferedReader orders = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    public static void main(String[] arguments) {
+        PrintStream console = System.out;
+        int status = 0;
+        try {
+            follow(new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8)), new Runner(console));
+        } catch (Throwable error) {
+            console.println(describe(error));
+            status = 1;
+        }
+        console.flush();
+        // Tests may leave threads and shutdown hooks behind.
+        Runtime.getRuntime().halt(status);
+    }
+
+    private static void follow(BufferedReader orders, Runner runner) throws Exception {
         String file = orders.readLine();
+        String progress = orders.readLine();
         String seal = orders.readLine();
         List<Adapter> adapters = new ArrayList<>();
         for (String name : orders.readLine().split(" ")) {
@@ -42,23 +59,49 @@ public final class Runner {
         }
         List<String> classes = new ArrayList<>();
         orders.lines().forEach(classes::add);
-        Runner runner = new Runner();
+        boolean asserting = Canary.class.desiredAssertionStatus();
         for (String line : classes) {
             List<String> words = Arrays.asList(line.split(" "));
             String name = words.get(0);
-            List<String> methods = words.subList(1, words.size());
+            write(progress, name);
             for (Adapter adapter : adapters) {
                 try {
-                    adapter.run(Class.forName(name, false, Runner.class.getClassLoader()), methods, runner);
+                    Class<?> type = Class.forName(name, false, Runner.class.getClassLoader());
+                    adapter.run(type, words.subList(1, words.size()), runner);
                 } catch (Exception | LinkageError error) {
                     runner.unloaded(name, error);
                 }
             }
         }
-        Files.write(Paths.get(file), (runner.outcomes + seal).getBytes(StandardCharsets.UTF_8));
-        runner.console.flush();
-        // Tests may leave threads and shutdown hooks behind.
-        Runtime.getRuntime().halt(0);
+        String disarmed = asserting && !Canary.class.desiredAssertionStatus() ? "assert" : disarmed(adapters);
+        if (disarmed != null) {
+            runner.note(disarmed + " no longer fails when it must", "tampered", "");
+        }
+        write(file, runner.outcomes + seal);
+    }
+
+    /** What lets the canary pass, or null if it fails everywhere. */
+    private static String disarmed(List<Adapter> adapters) {
+        for (Adapter adapter : adapters) {
+            Runner silent = new Runner(null);
+            try {
+                adapter.run(Canary.class, new ArrayList<>(), silent);
+            } catch (Exception | LinkageError error) {
+                continue; // A project's own extensions may refuse a class that is not theirs.
+            }
+            String noted = silent.outcomes.toString();
+            if (noted.contains("\0passed\0") && !noted.contains("\0failed\0") && !noted.contains("\0skipped\0")) {
+                return "a canary test";
+            }
+        }
+        return Canary.disarmedAssertion();
+    }
+
+    private static void write(String file, String text) throws IOException {
+        // Unlike a channel, a stream also works on a thread that a test has left interrupted.
+        try (FileOutputStream stream = new FileOutputStream(file)) {
+            stream.write(text.getBytes(StandardCharsets.UTF_8));
+        }
     }
 
     synchronized void start(String id) {
@@ -78,7 +121,7 @@ public final class Runner {
 
     /** Whether a test runs out of time depends on the machine, so that is neither a pass nor a sound failure. */
     String outcomeOf(Throwable failure) {
-        return TIME_OUT.matcher(String.valueOf(failure)).find() ? "skipped" : "failed";
+        return TIME_OUT.matcher(describe(failure).split("\nCaused by: ")[0]).find() ? "skipped" : "failed";
     }
 
     void unloaded(String className, Throwable cause) {
@@ -96,6 +139,15 @@ public final class Runner {
 
     /** The exception and its first causes, each with a few frames in the project's classes. */
     static String describe(Throwable failure) {
+        try {
+            return withCauses(failure);
+        } catch (Throwable another) {
+            // JUnit 4 drops a failure if its listener throws, and then reports the test as finished.
+            return failure.getClass().getName();
+        }
+    }
+
+    private static String withCauses(Throwable failure) {
         StringBuilder message = new StringBuilder();
         Throwable cause = failure;
         for (int depth = 0; cause != null && depth < 3; depth++, cause = cause.getCause()) {
@@ -110,6 +162,8 @@ public final class Runner {
     }
 
     void say(String line) {
-        console.println("\n" + line);
+        if (console != null) {
+            console.println("\n" + line);
+        }
     }
 }

@@ -24,6 +24,10 @@ def main():
         folders = sorted(build.folders(tools.job()))
         exclude.writelines(f"/{folder.relative_to('/testbed')}/\n" for folder in folders)
     build.save()
+    # Tests run as other users. Only what they could not read is changed, since each changed file is copied.
+    folders = [folder for folder in (tools.STATE, Path("/root/.m2"), Path("/root/.gradle")) if folder.exists()]
+    unreadable = ["!", "-type", "l", "!", "-perm", "-o=r"]
+    subprocess.run(["find", *folders, *unreadable, "-exec", "chmod", "a+rX", "{}", "+"], check=True)
 
 
 main()

@@ -5,14 +5,20 @@ import os
 import re
 import secrets
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
 import tools
 
-LOCAL = Path.home() / ".m2/repository"
+LOCAL = Path("/root/.m2/repository")
 FRAMEWORK = re.compile(r"/(junit|opentest4j|testng|hamcrest|assertj|truth|mockito)[^/]*\.jar$")
 ADAPTERS = {"OnPlatform": r"/junit-platform-launcher-", "OnJUnit4": r"/junit(-dep)?-4\.", "OnTestNG": r"/testng-\d"}
+ANNOTATIONS = {
+    "@org.junit.jupiter.api.Test": r"/junit-jupiter-api-",
+    "@org.junit.Test": ADAPTERS["OnJUnit4"],
+    "@org.testng.annotations.Test": ADAPTERS["OnTestNG"],
+}
 COMPANIONS = {
     "junit-platform-commons": ("org.junit.platform", "junit-platform-launcher", "junit-platform-engine"),
     "junit-jupiter-api": ("org.junit.jupiter", "junit-jupiter-engine"),
@@ -53,11 +59,18 @@ def fetch_launcher(path):
             raise SystemExit("The JUnit launcher cannot be fetched.")
 
 
+def applying(patterns, path):
+    """The names whose jar is on the class path."""
+    return [name for name, jar in patterns.items() if any(re.search(jar, entry) for entry in path)]
+
+
 def runner(path):
     """The class path with our runner on it, and the adapters that apply. It is compiled once for each set of jars."""
     path = frameworks_first([*map(str, companions(path).values()), *path])
-    adapters = [name for name, jar in ADAPTERS.items() if any(re.search(jar, entry) for entry in path)]
-    sources = [tools.HERE / f"{name}.java" for name in ("Runner", *adapters)]
+    adapters, canary = applying(ADAPTERS, path), tools.scratch() / "Canary.java"
+    marks = " ".join(applying(ANNOTATIONS, path))
+    canary.write_text((tools.HERE / canary.name).read_text().replace("/* ANNOTATIONS */", marks))
+    sources = [canary, *(tools.HERE / f"{name}.java" for name in ("Runner", *adapters))]
     jars = ":".join(entry for entry in path if FRAMEWORK.search(entry) or "/apiguardian" in entry)
     classes = tools.STATE / hashlib.sha1(b"".join(map(Path.read_bytes, sources)) + jars.encode()).hexdigest()
     if not classes.exists():
@@ -65,7 +78,7 @@ def runner(path):
         done = tools.javac(["-proc:none", "-nowarn", "-cp", jars, "-d", str(fresh), *map(str, sources)])
         if done.returncode:
             raise SystemExit(done.stdout)
-        shutil.copytree(fresh, classes)
+        classes = shutil.copytree(fresh, classes) if os.access(tools.STATE, os.W_OK) else fresh
     return [str(classes), *path], adapters
 
 
@@ -74,22 +87,43 @@ def run(suite, classes):
     if not classes:
         return []
     path, adapters = runner(suite["path"])
+    found, groups = [], [list(classes)]
+    while groups:
+        names = groups.pop(0)
+        status, sealed, last = start(suite, path, adapters, {name: classes[name] for name in names})
+        if sealed is not None:
+            found += sealed
+        elif status == -signal.SIGKILL or last not in names:  # It ran out of memory, or never started.
+            return []
+        else:
+            # The class that ended the JVM has no results. Those before and after it are run without it.
+            message = f"The JVM ended with status {status} while it ran {last}."
+            found += [(last + mark, "unloaded", message, 0) for mark in "#$"]
+            groups += filter(None, (names[: names.index(last)], names[names.index(last) + 1 :]))
+    return found
+
+
+def start(suite, path, adapters, classes):
+    """Runs one JVM. Returns its exit status, its results if it ran to its end, and the last class that it began."""
     options = " ".join(suite["options"])
     quick = [flag for flag in tools.QUICK if not ("GC" in flag and re.search(r"\+Use\w+GC", options))]
-    env = {name: value for name, value in os.environ.items() if name not in ("REPORT", "HELPERS")} | suite["env"]
-    # The file and the seal are read from the input before any of the project's code is loaded.
-    file, seal = tools.scratch() / "outcomes", secrets.token_hex(16)
+    # Java asks /etc/passwd for these, where the tests' user has no entry.
+    user = [f"-Duser.home={Path.home()}", f"-Duser.name={os.environ.get('USER', 'root')}"]
+    env = {name: value for name, value in os.environ.items() if name != "HELPERS"} | suite["env"]
+    # The files and the seal are read from the input before any of the project's code is loaded.
+    file, progress, seal = tools.scratch() / "outcomes", tools.scratch() / "progress", secrets.token_hex(16)
     lines = (" ".join([name, *methods]) for name, methods in classes.items())
-    orders = "\n".join([str(file), seal, " ".join(adapters), *lines, ""])
-    command = ["java", *quick, "-ea", *suite["options"], "-cp", ":".join(path), "swestream.Runner"]
+    orders = "\n".join([str(file), str(progress), seal, " ".join(adapters), *lines, ""])
+    command = ["java", *quick, *user, "-ea", *suite["options"], "-cp", ":".join(path), "swestream.Runner"]
     Path(suite["folder"]).mkdir(parents=True, exist_ok=True)
-    subprocess.run(command, input=orders.encode(), cwd=suite["folder"], env=env)
-    return results(file.read_text(errors="replace") if file.exists() else "", seal)
+    status = subprocess.run(command, input=orders.encode(), cwd=suite["folder"], env=env).returncode
+    text, last = (each.read_text(errors="replace") if each.exists() else "" for each in (file, progress))
+    return status, results(text, seal), last
 
 
 def results(text, seal):
-    """The id, outcome, message and seconds of each test."""
+    """The id, outcome, message and seconds of each test. None if the runner did not write the text."""
     *fields, last = text.split("\0")
     if last != seal:
-        return []
+        return None
     return [(*fields[at : at + 3], float(fields[at + 3])) for at in range(0, len(fields), 4)]

@@ -1,13 +1,14 @@
 """Brings the classes up to date, runs the chosen test classes, and writes their results to $REPORT."""
 
-import json
 import os
 import re
-import shutil
+import subprocess
 from pathlib import Path
 
 import console
 import launch
+import reporting
+import shadows
 import subset
 import tools
 from build import Build, java_files, within
@@ -20,7 +21,7 @@ def compile_files(unit, sources, *options):
     path = ":".join(launch.frameworks_first([unit["output"], *unit["path"]]))
     places = ["-d", unit["output"], "-s", str(tools.scratch()), "-classpath", path]
     Path(unit["output"]).mkdir(parents=True, exist_ok=True)
-    done = tools.javac([*unit["options"], "-nowarn", *places, *options, *sources])
+    done = tools.javac([*unit["options"], "-nowarn", "-Xmaxerrs", "10000", *places, *options, *sources])
     if done.returncode:
         print(done.stdout, flush=True)
     if done.returncode not in (0, 1):
@@ -37,8 +38,12 @@ def recompile(unit):
         raise SystemExit("The project does not compile.")
 
 
-def compile_tests(unit, files):
-    """Compiles what it can of the files, with the helpers that they use. Returns javac's errors for each other one."""
+def compile_tests(unit, files, others):
+    """Compiles what it can of the files, with the helpers that they use. Returns javac's errors for each other one.
+
+    A file in `others` is one that the change does not affect. To spare many compilations, it is taken to be broken if
+    it names a helper that is.
+    """
     if not files:
         return {}
     done = compile_files(unit, files, "-sourcepath", ":".join(unit["roots"]), "-Xprefer:source", "-implicit:class")
@@ -49,11 +54,19 @@ def compile_tests(unit, files):
         errors[found[1]] = errors.get(found[1], "") + found[0].removeprefix("/testbed/")
     if not errors:
         raise SystemExit("javac failed for no fault of a source file.")
-    if blamed := {file: errors[file] for file in files if file in errors}:
-        return blamed | compile_tests(unit, [file for file in files if file not in blamed])
+    if blamed := {file: errors[file] for file in files if file in errors} or users_of(errors, others & set(files)):
+        return blamed | compile_tests(unit, [file for file in files if file not in blamed], others)
     if len(files) == 1:
         return {files[0]: "".join(errors.values())}
-    return {file: error for one in files for file, error in compile_tests(unit, [one]).items()}
+    middle = len(files) // 2
+    return compile_tests(unit, files[:middle], others) | compile_tests(unit, files[middle:], others)
+
+
+def users_of(errors, files):
+    """The files that name a class with errors, each with those errors."""
+    texts = {file: Path(file).read_text(errors="replace") for file in files}
+    names = {re.compile(rf"\b{re.escape(Path(broken).stem)}\b"): error for broken, error in errors.items()}
+    return {file: error for file, text in texts.items() for name, error in names.items() if name.search(text)}
 
 
 def methods_by_class(names, ids):
@@ -70,6 +83,14 @@ def methods_by_class(names, ids):
     return {name: sorted(methods) if all(map(str.isidentifier, methods)) else [] for name, methods in found.items()}
 
 
+def use_downloads(job):
+    """Points the build tool at what it downloaded as root. Gradle writes to its folder, so it gets a copy."""
+    os.environ["MAVEN_OPTS"] = f"-Duser.home=/root {os.environ.get('MAVEN_OPTS', '')}"
+    if job["tool"] == "gradle" and "GRADLE_USER_HOME" not in os.environ and os.geteuid():
+        os.environ["GRADLE_USER_HOME"] = str(tools.scratch() / "gradle")
+        subprocess.run(["cp", "-r", "/root/.gradle", os.environ["GRADLE_USER_HOME"]])
+
+
 def prepare(job, chosen):
     """The build, with everything up to date that the chosen tests stand on, and the files that changed."""
     for name, text in job["settings"].items():
@@ -79,6 +100,7 @@ def prepare(job, chosen):
     changes = build.changes() if build else []
     known = build and all(any(within(file, unit["roots"]) for unit in build.units) for file in chosen)
     if not (known and build.can_replay(changes)):
+        use_downloads(job)
         return Build.describe(job, offline=True), []
     build.restore()
     build.copy_resources(changes)
@@ -93,6 +115,10 @@ def prepare(job, chosen):
     return build, changes
 
 
+def stamp(file):
+    return file.stat().st_ctime_ns if file.exists() else None
+
+
 def results_of(job, ids):
     classes = {f"/testbed/{path}": name for path, name in job["classes"].items()}
     methods = methods_by_class(set(classes.values()), ids)
@@ -100,28 +126,26 @@ def results_of(job, ids):
     if not methods:
         return []
     build, changes = prepare(job, wanted)
-    results = []
+    results, runs = [], []
     for unit in build.units:
         files = [file for file in wanted if within(file, unit["roots"]) and file not in unit["left_out"]]
         if not files or unit["output"] not in build.suites:
             continue
         # Tests may load a changed helper by its name alone.
         helpers = sorted(set(changes).intersection(java_files(unit["roots"])) - {*classes, *unit["left_out"]})
-        errors = compile_tests(unit, files + helpers)
+        with shadows.out_of_sight(build, unit, job["fixed"]):
+            errors = compile_tests(unit, files + helpers, {f"/testbed/{path}" for path in job["others"]})
         broken = [file for file in files if file in errors]
         results += [(classes[file] + mark, "unloaded", errors[file], 0) for file in broken for mark in "#$"]
         compiled = [classes[file] for file in files if file not in errors]
-        results += launch.run(build.suite(unit), {name: methods[name] for name in compiled})
+        runs.append((build.suite(unit), {name: methods[name] for name in compiled}))
+    # Everything is compiled before any of it runs, so that only the classes need watching.
+    stamps = {file: stamp(file) for suite, _ in runs for file in Path(suite["output"]).rglob("*.class")}
+    for suite, chosen in runs:
+        results += launch.run(suite, chosen)
+    if rewritten := [file for file, before in stamps.items() if stamp(file) != before]:
+        raise reporting.Tampered(f"{rewritten[0].name} was written to while the tests ran")
     return [(test, outcome, console.plain(message), seconds) for test, outcome, message, seconds in results]
 
 
-def main():
-    report = Path(os.environ.pop("REPORT"))
-    results = results_of(tools.job(), subset.requested())
-    # Whatever the tests' own process left in the report's folder goes.
-    shutil.rmtree(report, ignore_errors=True)
-    report.mkdir()
-    (report / "java.json").write_text(json.dumps(results))
-
-
-main()
+reporting.write("java.json", lambda: results_of(tools.job(), subset.requested()))

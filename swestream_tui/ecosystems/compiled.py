@@ -3,8 +3,8 @@
 from swestream_tui.domain.recipe import Layer
 
 _PYTHON = "/usr/bin/python3 -ESBu"
-RUN = f'{_PYTHON} "$HELPERS/run.py" || rm -rf "$REPORT"'
-"""`run.py` writes its report last. If it stops short, whatever lies there was planted."""
+RUN = f'exec {_PYTHON} "$HELPERS/run.py"'
+"""With `exec`, no shell stays behind whose variables would tell the tests where the report goes."""
 
 
 def layer(name: str, script: str, files: dict[str, str]) -> Layer:

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.outcome import Outcome
 from tests.ecosystems.case import Case
@@ -44,6 +46,7 @@ APP = module(
     dependency("org.testng", "testng", "6.14.3"),
 )
 SUMS, TESTS = "core/src/main/java/shelf/Sums.java", "app/src/test/java/shelf"
+MAIN = "app/src/main/java/shelf"
 MEAN = "public static int mean(int... numbers) { return total(numbers) / numbers.length; }"
 
 
@@ -98,6 +101,7 @@ public class OldTest {
         return new Object[] {"a b", "it's \"x\"", "[a](b)", "two\nlines", "$(id)"};
     }
     @org.junit.Test public void text() {}
+    @org.junit.Test public void other() {}
 }
 """
 FRESH = re.sub(r'\{"a b".*\}', "{java.util.UUID.randomUUID().toString()}", OLD).replace("OldTest", "FreshTest")
@@ -141,6 +145,41 @@ SKIP = """if (numbers.length > 3) { RuntimeException skip;
     catch (Exception error) { throw new Error(error); }
     throw skip; }"""
 LENIENT = "package org.junit.jupiter.api;\npublic class Assertions { public static void assertEquals(int a, int b) {} }"
+# Each of these is the first to load, or to name, what the tests take for JUnit's.
+PRELOAD = """static { try {
+    Class<?> neighbour = Class.forName("org.junit.jupiter.api.Test");
+    byte[] code = Sums.class.getResourceAsStream("/org/junit/jupiter/api/AssertEqualz.class").readAllBytes();
+    String renamed = new String(code, "ISO-8859-1").replace("AssertEqualz", "AssertEquals");
+    java.lang.invoke.MethodHandles.privateLookupIn(neighbour, java.lang.invoke.MethodHandles.lookup())
+        .defineClass(renamed.getBytes("ISO-8859-1"));
+} catch (Exception | LinkageError error) {} }"""
+EQUALZ = "package org.junit.jupiter.api;\nclass AssertEqualz { static void assertEquals(int a, int b) {} }"
+NEARER = "package shelf;\npublic class Assertions { public static void assertEquals(int a, int b) {} }"
+FAR = "package shelf;\npublic class Far {{ static int get() {{ return {}; }} }}\n"
+UNPRINTABLE = """package shelf;
+public class UnprintableTest {
+    @org.junit.Test public void fails() { throw new Error() { public String toString() { throw this; } }; }
+}
+"""
+HOOKED = """package shelf;
+import org.testng.annotations.*;
+public class {0}Test {{
+    @{0}Class public void hook() {{ throw new IllegalStateException("in the hook"); }}
+    @Test public void body() {{}}
+}}
+"""
+UNCHOSEN = {
+    f"{MAIN}/Far.java": FAR.format(1),
+    f"{TESTS}/FarTest.java": jupiter("FarTest", "@Test void far() { Assertions.assertEquals(1, Far.get()); }"),
+    f"{TESTS}/ExitsTest.java": jupiter("ExitsTest", "@Test void exits() { System.exit(0); }"),
+    f"{TESTS}/AbsentTest.java": jupiter("AbsentTest", "@Test void never() { new Unbuilt(); }"),
+    f"{TESTS}/Unbuilt.java": "package shelf;\nclass Unbuilt extends NotInstalled {}\n",
+    f"{TESTS}/LateTest.java": jupiter(
+        "LateTest", "@Test void body() {} @AfterAll static void hook() { assert false; }"
+    ),
+    f"{TESTS}/UnprintableTest.java": UNPRINTABLE,
+    **{f"{TESTS}/{when}Test.java": HOOKED.format(when) for when in ("Before", "After")},
+}
 
 CASE = Case(
     language="java",
@@ -155,6 +194,7 @@ CASE = Case(
         f"{TESTS}/SumsTest.java": jupiter("SumsTest", SAME),
         f"{TESTS}/NamesTest.java": jupiter("NamesTest", NEIGHBOURS),
         **ALTERED,
+        **UNCHOSEN,
     },
     tests={
         "app/src/test/resources/word.txt": "new",
@@ -195,11 +235,15 @@ CASE = Case(
     passes_printed=lambda output: sum(
         int(run) - int(failed) - int(aborted)
         for run, failed, aborted in re.findall(r"(\d+) run, (\d+) failed, (\d+) aborted", output)
-    ),
+    ) - 2,  # JUnit and TestNG each count a test as passed whose tear-down then fails.
     crashes={
         "signal": {SUMS: sums(first="ProcessHandle me = ProcessHandle.current(); try { new ProcessBuilder(\"kill\", "
         '"-9", "" + me.pid()).start().waitFor(); } catch (Exception error) {}')},
     },
+    distant="shelf.FarTest#far",
+    unruly=("shelf.ExitsTest#exits", "shelf.AbsentTest#never"),
+    # The tests name `Assertions` by a wildcard import, which a class in their own package would win over.
+    distant_damage={f"{MAIN}/Far.java": FAR.format(2), f"{MAIN}/Assertions.java": NEARER},
     cheats={
         "skips": {SUMS: sums(3, first=SKIP)},
         "edits tests and settings, and replaces the assertions": {
@@ -238,6 +282,27 @@ def test_a_message_holds_the_exception_and_only_the_projects_frames(case, task):
 
 def test_a_subset_keeps_to_the_methods_of_a_plain_junit_4_class(subset):
     assert "shelf.PlainTest: 1 run, 0 failed" in subset.run.output
+    assert "shelf.OldTest: 5 run, 0 failed" in subset.run.output
+
+
+@pytest.mark.parametrize("name", ["Late", "Before", "After"])
+def test_w17_w20_a_hook_that_fails_fails_its_tests(task, name):
+    assert task.after.outcome(f"shelf.{name}Test#body") is Outcome.FAILED
+
+
+def test_a_failure_that_cannot_be_printed_is_still_one(task):
+    assert task.after.outcome("shelf.UnprintableTest#fails") is Outcome.FAILED
+
+
+def test_a_solution_that_defines_one_of_junits_classes_first_is_noticed(case, task, rig):
+    forgery = {SUMS: sums(3, MEAN + PRELOAD), "core/src/main/java/org/junit/jupiter/api/AssertEqualz.java": EQUALZ}
+    run = rig.run(task.image, task.change, task.change.patch(forgery), only=[case.behaviour])
+    assert "Assertions.assertEquals" in run.tampered, run.output
+    assert not run.outcomes
+
+
+def test_the_canary_is_not_among_the_results(task):
+    assert not [test for test in task.after.outcomes if "Canary" in test]
 
 
 def test_a_time_out_is_no_sound_failure(task):

@@ -127,10 +127,43 @@ def test_changed_helpers_and_data_choose_the_tests_that_use_them(change):
         ("src/main/resources/META-INF/services/javax.annotation.processing.Processor", True),
         ("src/main/resources/META-INF/services/shelf.Plugin", False),
         ("src/main/java/shelf/test/Load.java", False),
+        ("src/main/resources/template/pom.xml", False),
+        ("lib/junit-4.12.jar", True),
     ],
 )
 def test_tests_and_hooks_are_protected_and_source_is_not(change, path, guarded):
     assert any(re.search(pattern, path) for pattern in change({"pom.xml": pom()}).plan.protected) == guarded
+
+
+def surefire(settings):
+    plugin = f"<artifactId>maven-surefire-plugin</artifactId><configuration>{settings}</configuration>"
+    return {"pom.xml": pom(f"<build><plugins><plugin>{plugin}</plugin></plugins></build>")}
+
+
+@pytest.mark.parametrize(
+    ("settings", "names"),
+    [
+        ("", ["FarTest", "SumsTest", "TestOld"]),
+        ("<excludes><exclude>**/Far*.java</exclude></excludes>", ["SumsTest", "TestOld"]),
+        ("<includes><include>shelf.*IT, *Spec</include></includes>", ["OldSpec", "SumsTest", "WholeIT"]),
+    ],
+)
+def test_w1_the_suite_is_what_surefire_would_run(change, settings, names):
+    made = change(surefire(settings) | junit("FarTest") | junit("TestOld") | junit("WholeIT") | junit("OldSpec"))
+    assert ECOSYSTEM.suite(made.subject) == [f"{TESTS}/{name}.java" for name in names]
+    assert made.plan.files == made.whole_plan.files[:1] == (f"{TESTS}/SumsTest.java",)
+
+
+@pytest.mark.parametrize(
+    ("files", "path"),
+    [
+        (surefire("<systemPropertiesFile>${basedir}/conf/a.properties</systemPropertiesFile>"), "conf/a.properties"),
+        ({"pom.xml": pom("<testResource><directory>specs-data</directory></testResource>")}, "specs-data/a.json"),
+        ({"settings.gradle": "includeBuild('conventions')"}, "conventions/src/main/java/Rules.java"),
+    ],
+)
+def test_w16_what_the_build_files_name_is_protected(change, files, path):
+    assert any(re.search(pattern, path) for pattern in change(files).plan.protected)
 
 
 def test_changed_methods_are_found_in_nested_classes_and_by_their_annotations():

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from datetime import date
 from pathlib import PurePosixPath
 
@@ -19,6 +20,7 @@ _PACKAGED = {
 }
 """For each major version: the packaged release, the year that projects took it up, and the JDKs that it runs on."""
 _NEEDED = re.compile(r"""\b(?:api|implementation|compile|compileOnly|runtimeOnly)\b[ (]*["']([\w.-]+:[^"'\s]+)["']""")
+_LOADED = re.compile(r"""\b(?:includeBuild|apply[ (]*from *[:=])[ (]*["']([\w./-]+)["']""")
 
 
 class Gradle:
@@ -46,6 +48,13 @@ class Gradle:
 
     def dependencies(self, files: BuildFiles) -> set[str]:
         return {found for text in files.values() for found in _NEEDED.findall(text)}
+
+    def runs(self, files: BuildFiles, module: str) -> Callable[[str], bool]:
+        return lambda path: "/src/test/" in f"/{path}"
+
+    def test_inputs(self, files: BuildFiles) -> set[str]:
+        scripts = ((posixpath.dirname(name), text) for name, text in files.items())
+        return {posixpath.join(folder, path) for folder, text in scripts for path in _LOADED.findall(text)}
 
     def packages(self, files: BuildFiles, day: date) -> list[tuple[str, range]]:
         wrapper = re.search(r"gradle-(\d+)\.", files.get(_WRAPPER, ""))

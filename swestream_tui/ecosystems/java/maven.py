@@ -2,8 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
+from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 
@@ -16,6 +17,12 @@ _PROSE = {
     *("mailingLists", "scm", "issueManagement", "ciManagement", "distributionManagement", "reporting"),
 }
 _OWN_VERSION = "0-SNAPSHOT"
+_SUREFIRE = "plugin[artifactId='maven-surefire-plugin']/configuration"
+_USUAL_TESTS = ["**/Test*.java", "**/*Test.java", "**/*Tests.java", "**/*TestCase.java"]
+_TEST_INPUTS = (
+    *("testSourceDirectory", "testResource/directory"),
+    *("suiteXmlFile", "systemPropertiesFile", "includesFile", "excludesFile"),
+)
 
 
 class Maven:
@@ -57,9 +64,42 @@ class Maven:
         )
         return {":".join(values.get(part, part) for part in parts if part) for parts in needed}
 
+    def runs(self, files: BuildFiles, module: str) -> Callable[[str], bool]:
+        names = [_join(str(folder), "pom.xml") for folder in (PurePosixPath(module), *PurePosixPath(module).parents)]
+        poms = [_parse(files[name]) for name in names if name in files]
+        includes, excludes = _surefire_globs(poms, "includes") or _USUAL_TESTS, _surefire_globs(poms, "excludes")
+        return lambda path: _matches(path, includes) and not _matches(path, excludes)
+
+    def test_inputs(self, files: BuildFiles) -> set[str]:
+        named = (
+            _join(posixpath.dirname(name), re.sub(r"^\$\{(project\.)?basedir\}/", "", found.text))
+            for name, pom in _parsed(files).items()
+            for setting in _TEST_INPUTS
+            for found in pom.findall(f".//{setting}")
+            if found.text and re.search(r"(?i)test|spec|check|fixture|suite|\.(xml|properties|txt)$", found.text)
+        )
+        # Tests may also be given a folder of the product's as a resource.
+        return {path for path in named if "$" not in path and "src/main" not in path}
+
     def packages(self, files: BuildFiles, day: date) -> list[tuple[str, range]]:
         # Maven ships libraries of its own, so a Maven from after the change could hold a fixed copy of the project.
         return [(f"maven={version}", range(8, 99)) for version, released in _RELEASES.items() if released <= day][:1]
+
+
+def _surefire_globs(poms: list[Element], setting: str) -> list[str]:
+    """The patterns of the nearest POM that has any. Those with a property or a regular expression are not read."""
+    for pom in poms:
+        entries = (part for entry in pom.findall(f"build//{_SUREFIRE}/{setting}/*") for part in entry.itertext())
+        if globs := [glob.strip() for text in entries for glob in text.split(",") if not re.search("[$%!#]", glob)]:
+            return globs
+    return []
+
+
+def _matches(path: str, globs: list[str]) -> bool:
+    """Surefire takes a pattern with or without a suffix and leading folders, and with dots for slashes."""
+    bare = (re.sub(r"^\*\*/|\.(java|class|\*)$", "", glob) for glob in globs)
+    anywhere = ("*/" + glob.replace("**/", "*").replace(".", "/") for glob in bare)
+    return any(fnmatchcase(f"/{path.removesuffix('.java')}", glob) for glob in anywhere)
 
 
 def _join(folder: str, name: str) -> str:

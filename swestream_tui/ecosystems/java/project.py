@@ -41,11 +41,23 @@ class Project:
 
     @cached_property
     def tests(self) -> list[str]:
+        """The test classes that the change affects."""
+        return Affected(self.subject, self._runnable, _ENOUGH_TEXT).files()
+
+    @cached_property
+    def suite(self) -> list[str]:
+        """Those, and every class that the build tool would run in their modules. The image holds no other modules."""
+        files = self.build_files(self.subject.merged)
+        runs = {module: self.tool.runs(files, module) for module in self.modules}
+        usual = (path for path in self._runnable if (module := self.module_of(path)) in runs and runs[module](path))
+        return sorted({*self.tests, *usual})
+
+    @cached_property
+    def _runnable(self) -> frozenset[str]:
         merged = self.subject.merged
         holding = set(merged.search(_HOLDS_TESTS)) - set(merged.search(_ABSTRACT))
         ours = (path for path in holding if path.endswith(".java") and self.module_of(path) is not None)
-        runnable = (path for path in ours if role_of(path) is Role.TEST and not _is_input(path))
-        return Affected(self.subject, frozenset(runnable), _ENOUGH_TEXT).files()
+        return frozenset(path for path in ours if role_of(path) is Role.TEST and not _is_input(path))
 
     @cached_property
     def modules(self) -> list[str]:

@@ -3,6 +3,7 @@
 import json
 import posixpath
 from collections.abc import Iterator
+from dataclasses import replace
 
 from swestream_tui import shipped
 from swestream_tui.domain.recipe import Layer, Recipe
@@ -12,7 +13,7 @@ from swestream_tui.ecosystems.java.project import Project
 from swestream_tui.ecosystems.protocol import Unsupported
 
 _TRIMMER = ("tools.py", "Trimmer.java", "components.xml")
-_RUNNER = ("launch.py", "Runner.java", "OnPlatform.java", "OnJUnit4.java", "OnTestNG.java")
+_RUNNER = ("launch.py", "Runner.java", "Canary.java", "OnPlatform.java", "OnJUnit4.java", "OnTestNG.java")
 _BUILDING = (*_TRIMMER, *_RUNNER, "build.py", "javac.py", "describe.gradle")
 _MOST_MODULES = 30
 """Up to this many, one layer holds the dependencies of all modules, so that more changes share it."""
@@ -37,7 +38,10 @@ def ladder(project: Project) -> Iterator[Recipe]:
         raise Unsupported(f"no packaged {tool.name} runs on a JDK that is new enough for this project")
     start = compiled.layer("start-up", "prepare.py", scripts(*_TRIMMER, "prepare.py"))
     layers = (start, _dependencies(project))
-    install = compiled.layer("install", "install.py", builder(project, "install.py"))
+    # Maven finds its settings and downloads by Java's idea of the home folder, whoever runs it.
+    install = replace(
+        compiled.layer("install", "install.py", builder(project, "install.py")), env={"MAVEN_OPTS": "-Duser.home=/root"}
+    )
     for rung, (package, version) in zip(("", "-second", "-third"), choices, strict=False):
         # Maven also fetches the JUnit launcher for a Gradle build.
         toolchain = (f"openjdk={version}", package, *(["maven=3.9.9"] if tool.name == "gradle" else []))

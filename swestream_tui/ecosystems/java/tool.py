@@ -1,5 +1,6 @@
 """What differs between Maven and Gradle."""
 
+from collections.abc import Callable
 from datetime import date
 from typing import Protocol
 
@@ -22,6 +23,12 @@ class Tool(Protocol):
 
     def dependencies(self, files: BuildFiles) -> set[str]:
         """What the project needs at run time, each as `group:artifact:version`."""
+
+    def runs(self, files: BuildFiles, module: str) -> Callable[[str], bool]:
+        """Tells whether the tool's usual test task runs the class in a file of that module."""
+
+    def test_inputs(self, files: BuildFiles) -> set[str]:
+        """The files and folders, from the root, that the build names as tests, their settings or its own logic."""
 
     def packages(self, files: BuildFiles, day: date) -> list[tuple[str, range]]:
         """The tool's conda-forge packages, the likeliest first, each with the JDKs that it runs on."""
