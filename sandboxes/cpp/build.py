@@ -9,14 +9,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).parent
-STATE = Path("/opt/swestream/cpp")
-KEPT = STATE / "build"
+KEPT = Path("/opt/swestream/cpp/build")
 """The build of base. It lies outside /testbed, where no patch reaches."""
-WATCHER = STATE / "returned.so"
 JOB = json.loads((HERE / "job.json").read_text())
 ROOT = Path("/testbed", JOB["root"])
 FOLDER = ROOT / ".swestream-build"
 """One level below the sources, where tests that open `../test/data` expect it."""
+WORK = FOLDER / ".swestream"
+"""The compiler's launcher and the lists that it goes by. They are kept and restored with the build."""
+WATCHER = WORK / "returned.so"
+RENAMED = WORK / "renamed"
+"""Copies of the test sources, by their whole paths, that are compiled in their place."""
 
 
 @dataclass
@@ -32,24 +35,25 @@ def absolute(paths):
 
 
 def write_list(name, paths):
-    (STATE / name).write_text("".join(f"{path}\n" for path in paths))
+    (WORK / name).write_text("".join(f"{path}\n" for path in paths))
 
 
 def read_list(name):
-    return (STATE / name).read_text().splitlines() if (STATE / name).exists() else []
+    return (WORK / name).read_text().splitlines() if (WORK / name).exists() else []
 
 
 def configure(*options):
-    STATE.mkdir(parents=True, exist_ok=True)
-    (STATE / "compile").write_text((HERE / "compile.sh").read_text())
-    (STATE / "compile").chmod(0o755)
+    WORK.mkdir(parents=True, exist_ok=True)
+    (WORK / "compile").write_text((HERE / "compile.sh").read_text())
+    (WORK / "compile").chmod(0o755)
+    shutil.copy(HERE / "canary.h", WORK)
     if not WATCHER.exists():
         subprocess.run(["/usr/bin/gcc", "-shared", "-fPIC", "-o", WATCHER, HERE / "returned.c"], check=True)
     query = FOLDER / ".cmake/api/v1/query/codemodel-v2"
     query.parent.mkdir(parents=True, exist_ok=True)
     query.touch()
     fixed = ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_UNITY_BUILD=OFF", "-DCMAKE_CXX_SCAN_FOR_MODULES=OFF"]
-    fixed += [f"-DCMAKE_{language}_COMPILER_LAUNCHER={STATE}/compile" for language in ("C", "CXX")]
+    fixed += [f"-DCMAKE_{language}_COMPILER_LAUNCHER={WORK}/compile" for language in ("C", "CXX")]
     fixed += ["-DCMAKE_POLICY_VERSION_MINIMUM=3.5", "-DCMAKE_GTEST_DISCOVER_TESTS_DISCOVERY_MODE=PRE_TEST"]
     quiet = ["--no-warn-unused-cli", "-Wno-dev", "-Wno-deprecated", "--log-level=WARNING"]
     command = ["cmake", "-S", ROOT, "-B", FOLDER, "-G", "Ninja", *quiet, *fixed, *JOB["options"], *options]
@@ -115,6 +119,14 @@ def restore():
     shutil.rmtree(FOLDER, ignore_errors=True)
     if KEPT.exists():
         subprocess.run(["cp", "-a", KEPT, FOLDER], check=True)
+
+
+def forget(units):
+    """Removes the objects of these sources, so that the next build makes them again."""
+    names = {f"{Path(unit).name}.o" for unit in units}
+    for path in FOLDER.rglob("*.o"):
+        if path.name in names:
+            path.unlink()
 
 
 def settings():

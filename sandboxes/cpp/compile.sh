@@ -3,7 +3,7 @@
 state=${0%/*} arguments=("$@")
 for ((at = 1; at < $# - 1; at++)); do
     case ${arguments[at]} in
-    -c) source=${arguments[at + 1]} ;;
+    -c) source=${arguments[at + 1]} source_at=$((at + 1)) ;;
     -o) object=${arguments[at + 1]} ;;
     -MF) listing=${arguments[at + 1]} ;;
     esac
@@ -19,9 +19,27 @@ build_empty() {
     exec as -o "$object" --noexecstack /dev/null
 }
 
+# The compiler is given a file that includes the test file, or its renamed copy, and then the canary.
+add_canary() {
+    local number wrapper included=$source renamed=$state/renamed first=()
+    read -r number _ < <(cksum <<<"$object")
+    wrapper=$state/unit-$number.${source##*.}
+    if [[ -f $renamed$source ]]; then
+        included=$renamed$source first=(-iquote "${source%/*}")
+        for argument in "${arguments[@]}"; do
+            if [[ $argument == -I/* ]]; then first+=("-I$renamed${argument#-I}"); fi
+        done
+    fi
+    { echo "#include \"$included\"" && sed "s/CANARY_NUMBER/$number/" "$state/canary.h"; } >"$wrapper"
+    touch -d 2001-01-01 "$wrapper" # Ninja would take a newer one for a reason to build again.
+    arguments[source_at]=$wrapper
+    arguments=("$1" "${first[@]}" "${arguments[@]:1}")
+}
+
 if listed left-out; then build_empty; fi
+if listed tests; then add_canary "$1"; fi
 # Optimising and debug information only cost time, and a newer compiler's warnings must not stop old code.
-"$@" -O0 -g0 -w -fno-lto -fmax-errors=5 -fdiagnostics-color=never -pipe 2>"$object.log"
+"${arguments[@]}" -O0 -g0 -w -fno-lto -fmax-errors=5 -fdiagnostics-color=never -pipe 2>"$object.log"
 status=$?
 cat "$object.log" >&2
 # A test file with errors holds up no other. A compiler that was killed has found none.

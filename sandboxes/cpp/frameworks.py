@@ -43,6 +43,16 @@ def announce(case):
     return case
 
 
+def with_failed_hooks(cases, printed):
+    """Fails the cases of each GoogleTest suite whose hook failed, which older releases say only on the console."""
+    suites = re.findall(r"(?m)^\[  FAILED  \] (\S+): SetUpTestSuite or TearDownTestSuite$", printed)
+    for case in cases:
+        suite, _, name = case.key.partition(".")
+        if suite in suites and case.outcome != "failed" and not name.startswith("DISABLED_"):
+            case = case._replace(outcome="failed", message="SetUpTestSuite or TearDownTestSuite failed.")
+        yield case
+
+
 def seconds_in(element, attribute):
     found = re.fullmatch(r"\d+\.?\d*(e[-+]?\d+)?", "" if element is None else element.get(attribute, ""))
     return float(found[0]) if found else 0
@@ -51,10 +61,13 @@ def seconds_in(element, attribute):
 class GoogleTest:
     mark = rb"MakeAndRegisterTestInfo|--gtest_"
     listing = ("--gtest_list_tests",)
+    canaries = ("--gtest_also_run_disabled_tests", "--gtest_filter=SwestreamCanary.*")
 
-    def arguments(self, report, only=(), without=()):
-        chosen = [f"--gtest_filter={':'.join(only) or '*'}-{':'.join(without)}"] if only or without else []
-        return [f"--gtest_output=xml:{report}", *chosen]
+    def reporting(self, report):
+        return [f"--gtest_output=xml:{report}"]
+
+    def choosing(self, only=(), without=()):
+        return [f"--gtest_filter={':'.join(only) or '*'}-{':'.join(without)}"] if only or without else []
 
     def listed(self, text):
         suite = ""
@@ -65,7 +78,8 @@ class GoogleTest:
                 yield self._case(suite, found[1], "")
 
     def read(self, report):
-        for test in parse(report).iter("testcase"):
+        # Newer releases add a case without a name for a hook that failed.
+        for test in (test for test in parse(report).iter("testcase") if test.get("name")):
             outcome = "passed" if test.get("status") == "run" else "skipped"
             outcome = "skipped" if test.get("result") in ("skipped", "suppressed") else outcome
             outcome = "failed" if test.find("failure") is not None else outcome
@@ -84,11 +98,15 @@ class GoogleTest:
 class Doctest:
     mark = rb"7doctest6detail|\[doctest\]"
     listing = ("--list-test-cases", "--reporters=xml")
+    canaries = ("--no-skip", "--test-case=SwestreamCanary*")
 
-    def arguments(self, report, only=(), without=()):
+    def reporting(self, report):
+        return ["--reporters=xml", f"--out={report}", "--case-sensitive=true", "--duration=true"]
+
+    def choosing(self, only=(), without=()):
         chosen = [f"--test-case={','.join(escaped(key, ',') for key in only)}"] if only else []
         chosen += [f"--test-case-exclude={','.join(escaped(key, ',') for key in without)}"] if without else []
-        return ["--reporters=xml", f"--out={report}", "--case-sensitive=true", "--duration=true", *chosen]
+        return chosen
 
     def listed(self, text):
         return map(self._case, parse(text[text.find("<?xml") :].encode()).iter("TestCase"))
@@ -115,14 +133,17 @@ class Doctest:
 class Catch2:
     mark = rb"5Catch7AutoReg|CATCH_CONFIG"
     listing = ("--list-tests", "--reporter=xml")
+    canaries = ("SwestreamCanary*",)
 
-    def arguments(self, report, only=(), without=()):
+    def reporting(self, report):
+        return ["--reporter=xml", f"--out={report}", "--order=decl", "--durations=yes"]
+
+    def choosing(self, only=(), without=()):
         def quoted(key):
             return '"' + escaped(key, ',[]"\\*~') + '"'
 
         # Hidden cases stay out unless one is asked for.
-        chosen = ",".join(map(quoted, only)) if only else "".join(f"~{quoted(key)}" for key in without) + "~[.]"
-        return ["--reporter=xml", f"--out={report}", "--order=decl", "--durations=yes", chosen]
+        return [",".join(map(quoted, only)) if only else "".join(f"~{quoted(key)}" for key in without) + "~[.]"]
 
     def listed(self, text):
         if "<?xml" in text:

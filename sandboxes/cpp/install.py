@@ -19,7 +19,9 @@ def main():
             raise SystemExit(f"error: the test program {program.name} cannot be built")
         program.path.unlink(missing_ok=True)
     build.write_list("settings", sorted(set.union(*build.settings())))
+    build.KEPT.parent.mkdir(exist_ok=True)
     shutil.move(build.FOLDER, build.KEPT)
+    subprocess.run(["chmod", "-R", "a+rX", build.KEPT], check=True)
     # Configuring may have rewritten tracked files, and patches must still apply.
     subprocess.run(["git", "checkout", "--quiet", "--", "."], check=True)
     Path(".git/info").mkdir(exist_ok=True)

@@ -1,8 +1,11 @@
 """Running one test program: case by case if it uses a known framework, and else through CTest."""
 
+import contextlib
+import io
 import json
 import os
 import re
+import secrets
 import signal
 import subprocess
 import tempfile
@@ -11,19 +14,38 @@ from pathlib import Path
 from xml.etree.ElementTree import ParseError
 
 import build
+import console
 import subset
-from frameworks import FRAMEWORKS, Case, parse, seconds_in
+from frameworks import EXCUSED, FRAMEWORKS, Case, parse, seconds_in, with_failed_hooks
+from reporting import Tampered
 
-CRASHES = {-number for number in (signal.SIGSEGV, signal.SIGABRT, signal.SIGFPE, signal.SIGBUS, signal.SIGILL)}
-"""Not SIGKILL, which is how a process ends that runs out of memory."""
+CANARY = "SwestreamCanary"
 
 
-def start(program, command, folder, env=(), **options):
-    """The finished process, and whether the program's main returned."""
-    note = Path(tempfile.mkdtemp(), "note")
+class NoResults(Exception):
+    """A test program ended in a way that leaves all its cases without an outcome."""
+
+
+def start(program, command, folder, env=(), quiet=False):
+    """The finished process, and what the program's main returned. That is None if it did not return."""
+    note, seal = Path(tempfile.mkdtemp(), "note"), secrets.token_hex(16)
+    note.write_text(seal)
     env = {**os.environ, **dict(env), "SWESTREAM_PROGRAM": str(program.path.resolve()), "SWESTREAM_NOTE": str(note)}
-    env |= {"LD_PRELOAD": str(build.WATCHER), "ASAN_OPTIONS": "verify_asan_link_order=0:abort_on_error=1"}
-    return subprocess.run(command, cwd=folder, env=env, **options), note.exists()
+    # The loader cannot take a path with a space, which the project's folder may have.
+    watcher = note.with_name("watcher.so")
+    watcher.symlink_to(build.WATCHER)
+    env["LD_PRELOAD"] = f"{watcher} {env.get('LD_PRELOAD', '')}".strip()
+    env["ASAN_OPTIONS"] = "verify_asan_link_order=0:abort_on_error=1"
+    if quiet:
+        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, errors="replace")
+    else:
+        done = subprocess.CompletedProcess(command, *console.run(command, cwd=folder, env=env))
+    noted = re.match(rf"{seal} (-?\d+)\n", note.read_text(errors="replace") if note.exists() else "")
+    return done, int(noted[1]) if noted else None
+
+
+def ending(status):
+    return f"crashed with {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
 
 
 def registered():
@@ -47,51 +69,72 @@ class Suite:
         self.folder = properties.get("WORKING_DIRECTORY", program.path.parent)
         self.env = dict(entry.partition("=")[::2] for entry in properties.get("ENVIRONMENT", ()))
 
-    def start(self, arguments, **options):
-        return start(self.program, [self.program.path, *arguments], self.folder, self.env, **options)
+    def start(self, arguments, quiet):
+        return start(self.program, [self.program.path, *arguments], self.folder, self.env, quiet)
 
-    def attempt(self, quiet=False, **chosen):
+    def attempt(self, chosen, quiet=False):
         """The finished process, and the cases if the run came to its proper end."""
         report = Path(tempfile.mkdtemp(), "report.xml")
-        done, returned = self.start(self.framework.arguments(report, **chosen), capture_output=quiet)
+        done, returned = self.start([*self.framework.reporting(report), *chosen], quiet)
+        if done.returncode == -signal.SIGKILL:  # It ran out of memory, which says nothing of any case.
+            raise NoResults
         try:
-            return done, list(self.framework.read(report.read_bytes())) if returned else None
+            cases = None if returned is None else list(self.framework.read(report.read_bytes()))
         except (OSError, ParseError):
             return done, None
+        cases = cases and list(with_failed_hooks(cases, done.stdout))
+        passed = any(case.outcome == "passed" for case in cases or ())
+        if passed and (returned or done.returncode) and not any(map(may_have_failed, cases)):
+            raise NoResults(f"No case failed, but the test program {ending(returned or done.returncode)}.")
+        return done, cases
 
     def listed(self, names):
         """The program's cases with these names, or all of them."""
-        listing, returned = self.start(self.framework.listing, capture_output=True, errors="replace")
-        listed = self.framework.listed(listing.stdout) if returned else []
-        return [case for case in listed if names is None or case.name in names]
+        listing, returned = self.start(self.framework.listing, quiet=True)
+        listed = [] if returned is None else self.framework.listed(listing.stdout)
+        return [case for case in listed if CANARY not in case.name and (names is None or case.name in names)]
 
     def cases(self, names):
         """Runs at least the cases with these names, or all of them."""
         keys = [case.key for case in self.listed(names)] if names else []
         if not keys or not subset.fits(keys):
             keys, names = [], None
-        done, cases = self.attempt(only=keys)
-        if cases is not None or done.returncode not in CRASHES:
-            return cases or []
-        # A case that crashes has failed. The others run together again, as they would have.
+        _, cases = self.attempt(self.framework.choosing(only=keys))
+        if cases is not None:
+            return cases
+        # A case that crashes or exits has failed. The others run together again, as they would have.
         crashed = [crash for case in self.listed(names) if (crash := self.crash_of(case))]
         without = [case.key for case in crashed]
         rest = [key for key in keys if key not in without]
         if not crashed or (keys and not rest):
             return crashed
-        others = self.attempt(only=rest, without=without)[1] or []
+        others = self.attempt(self.framework.choosing(rest, without))[1] or []
         return [case for case in others if case.key not in without] + crashed
 
     def crash_of(self, case):
-        """Runs a case alone, and returns it as failed if it crashes."""
-        begun = time.monotonic()
-        done, _ = self.attempt(quiet=True, only=[case.key])
-        if done.returncode not in CRASHES:
+        """Runs a case alone, and returns it as failed if it ends the program."""
+        begun, report = time.monotonic(), Path(tempfile.mkdtemp(), "report.xml")
+        arguments = [*self.framework.reporting(report), *self.framework.choosing(only=[case.key])]
+        done, returned = self.start(arguments, quiet=True)
+        if returned is not None or done.returncode == -signal.SIGKILL:
             return None
-        print(f"Failure in {case.name}: it crashes the test program", flush=True)
-        said = done.stderr[-1500:].decode(errors="replace")
-        message = f"The test program crashed with {signal.Signals(-done.returncode).name}.\n{said}"
+        print(f"Failure in {case.name}: it ends the test program", flush=True)
+        message = f"The test program {ending(done.returncode)}.\n{done.stderr[-1500:]}"
         return case._replace(outcome="failed", message=message, seconds=time.monotonic() - begun)
+
+    def check_canaries(self):
+        """They run in a process of their own, so that their failures disturb no other case."""
+        with contextlib.suppress(NoResults), contextlib.redirect_stdout(io.StringIO()):
+            cases = self.attempt(self.framework.canaries, quiet=True)[1] or []
+            outcomes = {case.outcome for case in cases if CANARY in case.name}
+            ignored = any(case.outcome == "passed" for case in cases) and not outcomes and not build.JOB["sets_filter"]
+            if "passed" in outcomes or ignored:
+                raise Tampered("a canary test that must fail did not")
+
+
+def may_have_failed(case):
+    """Whether the case explains a program's failing status. One that was expected to fail may have passed."""
+    return case.outcome == "failed" or case.message == EXCUSED
 
 
 def file_of(case, files):
@@ -122,7 +165,7 @@ def ctest_outcome(case, returned):
         return None if re.search("Timeout|killed", failure.get("message", "")) else "failed"
     if case.get("status") != "run":
         return "skipped"
-    return "passed" if returned else None
+    return None if returned is None else "passed"
 
 
 def run(program, files, names):
@@ -131,7 +174,10 @@ def run(program, files, names):
         return []
     content = program.path.read_bytes()
     if framework := next((known for known in FRAMEWORKS if re.search(known.mark, content)), None):
-        cases = [case._replace(file=file_of(case, files)) for case in Suite(program, framework).cases(names)]
+        suite = Suite(program, framework)
+        cases = [case._replace(file=file_of(case, files)) for case in suite.cases(names) if CANARY not in case.name]
+        if CANARY.encode() in content and any(case.outcome == "passed" for case in cases):
+            suite.check_canaries()
     else:
         cases = through_ctest(program, files[0], names)
     return [

@@ -43,6 +43,20 @@ def test_the_other_cases_are_left_out_and_a_bundled_framework_is_not_the_project
     assert job(made.plan.helpers)["options"] == ["-DBUILD_TESTING=ON"]
 
 
+def test_w1_the_suite_is_every_file_of_cases_and_none_is_then_left_out(change):
+    made = change()
+    assert ECOSYSTEM.suite(made.subject) == ["test/far_test.cpp", "test/sums_test.cpp"]
+    assert job(made.whole_plan.helpers)["left_out"] == []
+
+
+def test_a_solution_may_do_with_macros_and_headers_what_the_project_does(change):
+    test = '#include <cassert>\n#include "sums.h"\n#include "../common.h"\n#define OWN\nTEST(Sums, A) {}\n'
+    base = {"src/sums.h": "#  define CHECK(x)\n", "test/sums_test.cpp": test, "test/common.h": ""}
+    found = job(change(base).plan.helpers)
+    assert (found["product_macros"], found["product_uses_framework"]) == (["CHECK"], False)
+    assert found["test_includes"] == {"cassert": [], "common.h": ["test/common.h"], "gtest/gtest.h": []}
+
+
 def test_a_project_is_found_in_a_subfolder(change):
     source = {f"native/{path}": text for path, text in SOURCE.items()}
     made = change({"setup.py": ""}, {"native/src/sums.cpp": "int b;\n"}, source=source)

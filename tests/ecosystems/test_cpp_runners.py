@@ -7,6 +7,7 @@ import pytest
 
 from swestream_tui.domain.listing import derive
 from swestream_tui.domain.outcome import Pair
+from tests.ecosystems.conformance import wrapped
 from tests.ecosystems.rig import Change
 from tests.support.history import History
 
@@ -42,6 +43,10 @@ INSTANTIATE_TEST_SUITE_P(Small, Each, testing::Values(1, 5));
 template <class T> struct Kinds : testing::Test {};
 TYPED_TEST_SUITE(Kinds, testing::Types<int>);
 TYPED_TEST(Kinds, Same) {}
+struct Early : testing::Test { static void SetUpTestSuite() { ASSERT_EQ(most(), 9); } };
+TEST_F(Early, Body) {}
+struct Late : testing::Test { static void TearDownTestSuite() { FAIL(); } };
+TEST_F(Late, Body) {}
 """
 CATCH = """\
 #include <catch2/catch.hpp>
@@ -73,7 +78,9 @@ def runs(rig, tmp_path_factory):
     fix = {"CMakeLists.txt": LISTS + REGISTERED, "src/most.cpp": "int most() { return 9; }\n"}
     change = Change(history, TESTS | fix | {"test/fresh_test.cpp": TESTS["test/plain_test.cpp"]}, "cpp")
     image = rig.build(change)
-    before, after = rig.run(image, change), rig.run(image, change, change.fix)
+    # A run keeps only its last lines, which must hold each runner's totals.
+    brief = wrapped(change, "({command}) | grep -av -e '^$' -e '^.----------.'")
+    before, after = rig.run(image, change), rig.run(image, brief, change.fix)
     assert after.outcomes, after.output
     lists = derive(change.plan, [Pair(before, after)], None)
     return SimpleNamespace(before=before, after=after, lists=lists, some=lambda ids: rig.run(image, change, only=ids))
@@ -94,8 +101,10 @@ def test_googletest_is_read_by_case(runs):
         "Each.Fits[Small/0]": "passed passed",
         "Each.Fits[Small/1]": "failed passed",
         "Kinds.Same[0]": "passed passed",
+        "Early.Body": "failed passed",
+        "Late.Body": "failed failed",
     }, runs.before.output
-    assert re.findall(r"PASSED +\] (\d+) tests", runs.after.output) == ["5"]
+    assert re.findall(r"PASSED +\] (\d+) tests", runs.after.output) == ["7"]
 
 
 def test_catch2_is_read_by_case(runs):

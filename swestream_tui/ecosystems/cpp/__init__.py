@@ -20,7 +20,8 @@ ECOSYSTEM = Ecosystem(
     grammars=syntax.GRAMMARS,
     role=layout.role,
     recipes=lambda subject: recipes.ladder(Project(subject)),
-    plan=lambda subject: plan.plan(Project(subject)),
+    plan=lambda subject, more=(): plan.plan(Project(subject), more),
+    suite=lambda subject: Project(subject).suite,
     new_dependencies=_new_dependencies,
     same_code=syntax.same_code,
 )

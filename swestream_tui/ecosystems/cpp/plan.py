@@ -1,48 +1,55 @@
 """The command that runs a change's tests."""
 
 import re
+from collections.abc import Iterable
 from pathlib import PurePosixPath
 
 from swestream_tui.domain.change import FileStatus, Role
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.ecosystems import compiled
-from swestream_tui.ecosystems.cpp import layout, recipes, syntax
+from swestream_tui.ecosystems.cpp import layout, protection, recipes, syntax
 from swestream_tui.ecosystems.cpp.project import Project
 from swestream_tui.ecosystems.helpers import scripts
 from swestream_tui.ecosystems.protocol import Unsupported
 
 _FAMILY = r"^(?:.*?::\w+\.\w+(?=\[)|.*)"
+_SETS_FILTER = r"GTEST_FLAG.*filter|FLAGS_gtest_filter|(add|clear)Filters?\(|configData\(|useConfigData"
+"""A test program that chooses its own cases may not run the canary when asked to."""
 
 
-def plan(project: Project) -> TestPlan:
+def plan(project: Project, more: Iterable[str] = ()) -> TestPlan:
     subject = project.subject
     if not project.tests:
         raise Unsupported("found no GoogleTest, Catch2 or doctest case, and no test program")
     merged = project.lists(subject.merged)
+    others = sorted(set(more).intersection(project.suite).difference(project.tests))
     helpers = recipes.builder(
         project,
         options=project.lists(subject.base).options(),
         tests=project.tests,
-        left_out=project.left_out(subject.merged),
+        others=others,
+        left_out=sorted(set(project.left_out(subject.merged)).difference(others)),
         registering=_registering(project),
         words=sorted(set(re.findall(r"[\w.]+", merged.text))),
+        sets_filter=any(_is_own_code(path) for path in subject.merged.search(_SETS_FILTER)),
+        **protection.evidence(project),
     )
-    helpers |= scripts("cpp", "run.py", "runners.py", "frameworks.py", "reader.py")
+    helpers |= scripts("cpp", "run.py", "runners.py", "frameworks.py", "headers.py", "clashes.py", "reader.py")
+    helpers |= scripts("shared", "reporting.py")
     touched = (
         f"{path}::{name}"
         for path in subject.change.paths(Role.TEST)
         if path in project.tests
         for name in syntax.changed_cases(subject.base.read(path), subject.merged.read(path))
     )
-    return TestPlan(compiled.RUN, helpers, _protected(project), tuple(touched), _FAMILY, tuple(project.tests))
+    files = (*project.tests, *others)
+    protected = protection.patterns(project)
+    return TestPlan(compiled.RUN, helpers, protected, tuple(touched), _FAMILY, files, unprivileged=True)
 
 
-def _protected(project: Project) -> tuple[str, ...]:
-    """Not the CMake files outside the tests' folders: a solution may well add a source file to them."""
-    is_framework = any(re.search(layout.FRAMEWORK, path) for path in project.subject.change.paths(Role.SOURCE))
-    patterns = (layout.TEST_FOLDER, layout.TEST_FILE, r"(^|/)CTestCustom\.")
-    return patterns if is_framework else (*patterns, layout.FRAMEWORK)
+def _is_own_code(path: str) -> bool:
+    return path.endswith(tuple(layout.LANGUAGES)) and not re.search(layout.FRAMEWORK, path)
 
 
 def _registering(project: Project) -> list[dict[str, str]]:

@@ -46,12 +46,17 @@ class Project:
 
     @cached_property
     def tests(self) -> list[str]:
+        """The test files that the change affects."""
+        return Affected(self.subject, frozenset(self.suite), _ENOUGH_TEXT).files()
+
+    @cached_property
+    def suite(self) -> list[str]:
         """Files of test cases, and test programs that use no framework."""
         cases = self._test_files(self.subject.merged, syntax.HOLDS_CASES)
         programs = {path for path in self._programs if path.endswith(layout.UNITS) and not _NO_TEST.search(path)}
         if cases:  # Beside a framework's cases, a program is a test only if it says so.
             programs = {path for path in programs if re.search(layout.TEST_FILE, path) and not self._gathers(path)}
-        return Affected(self.subject, frozenset(cases | programs), _ENOUGH_TEXT).files()
+        return sorted(cases | programs)
 
     @cached_property
     def _programs(self) -> set[str]:

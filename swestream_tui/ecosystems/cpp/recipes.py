@@ -44,13 +44,14 @@ rm -rf /var/lib/apt/lists/*"""
 _VERSIONS = r"""c++ --version | head -1
 cmake --version | head -1
 dpkg-query --show --showformat '${Package} ${Version}\n' | grep -E -- '-dev |^catch2 '"""
+_BUILDING = ("build.py", "compile.sh", "canary.h", "returned.c")
 _STRICTER_SINCE = 2020
 """Code from before this year often leans on headers that later compilers no longer include by the way."""
 
 
 def builder(project: Project, *names: str, **job: object) -> dict[str, str]:
     """The files of a script that builds the project, with the `job.json` that tells it what to build."""
-    files = {name: shipped.read(f"sandboxes/cpp/{name}") for name in ("build.py", "compile.sh", "returned.c", *names)}
+    files = {name: shipped.read(f"sandboxes/cpp/{name}") for name in (*_BUILDING, *names)}
     return files | {"job.json": json.dumps({"root": project.root, **job})}
 
 
