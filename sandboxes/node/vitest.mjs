@@ -27,6 +27,9 @@ function testsOf(suite, ancestorTitles, faults, inherited = []) {
 function report(file, strays) {
   const canaries = file.tasks.filter((task) => task.name === TITLE);
   file.tasks = file.tasks.filter((task) => task.name !== TITLE);
+  // vitest prints its summary after this, and should not count a file as failed for its canaries.
+  const hasFailed = errorsOf(file).length || file.tasks.some(({ result }) => result && result.state === 'fail');
+  if (!hasFailed && file.result.state === 'fail') file.result.state = 'pass';
   const faults = strays.map(textOf);
   const assertionResults = testsOf(file, [], faults);
   record({ report: { name: file.filepath, assertionResults, message: errorsOf(file).join('\n') } });
