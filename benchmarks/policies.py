@@ -20,8 +20,9 @@ from workload import add_candidates, demand
 from swestream_tui.activity import Activity
 from swestream_tui.domain.candidate import State
 from swestream_tui.domain.errors import OutOfMemory
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.resources import Limits
-from swestream_tui.domain.verdict import Advance, Reason, Reject
+from swestream_tui.domain.verdict import Advance, Reject
 from swestream_tui.engine.admission import Admission, default_slots, most_waiting
 from swestream_tui.engine.host import cores
 from swestream_tui.engine.pipeline import Pipeline

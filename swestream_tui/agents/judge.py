@@ -11,8 +11,9 @@ from swestream_tui.agents.runner import AgentRunner, ShortText
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.change import Change, ChangedFile, Role
 from swestream_tui.domain.patch import files_of
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.task import Dossier
-from swestream_tui.domain.verdict import Advance, Reason, Reject
+from swestream_tui.domain.verdict import Advance, Reject
 from swestream_tui.ecosystems.roles import language_of
 from swestream_tui.llm.prompts import load_prompt
 from swestream_tui.settings.model import AgentRole

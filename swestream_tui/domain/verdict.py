@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from swestream_tui.domain.reason import Reason as Reason
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.task import Dossier, Feedback
 
 

@@ -1,7 +1,8 @@
 """What the stages need to know about a language."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Protocol
 
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import Recipe, TestPlan
@@ -12,6 +13,11 @@ from swestream_tui.ecosystems.regions import RegionFinder
 
 class Unsupported(Exception):
     """The rules cannot handle this repository. The message says what they looked for."""
+
+
+class Planner(Protocol):
+    def __call__(self, subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
+        """Plans the change's tests, those of the modules that it affects, and the members of the suite in `more`."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,11 +36,10 @@ class Ecosystem:
     recipes: Callable[[ChangeInRepo], Iterator[Recipe]]
     """A few ways to build the environment, the likeliest first. Each one's name is the same at every commit."""
 
-    plan: Callable[..., TestPlan]
-    """`plan(change, more=())` says how to run the change's tests and those of the modules that it affects, in an image
-    of any of the recipes. The members of `suite` that are in `more` are run too."""
+    plan: Planner
+    """How to run a change's tests, in an image of any of the recipes."""
 
-    suite: Callable[[ChangeInRepo], list[str]] | None = None
+    suite: Callable[[ChangeInRepo], list[str]]
     """All of the project's test files or packages after the change, named as in `TestPlan.files`."""
 
     new_dependencies: Callable[[ChangeInRepo], tuple[str, ...]]

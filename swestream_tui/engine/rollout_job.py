@@ -100,7 +100,7 @@ class RolloutJob:
             tokens_in=old.tokens_in + reply.tokens_in,
             tokens_out=old.tokens_out + reply.tokens_out,
             length=reply.tokens_in + reply.tokens_out,
-            cost=old.cost + self._solver.plan.endpoint.cost(reply.tokens_in, reply.tokens_out),
+            cost=old.cost + self._solver.plan.endpoint.cost(reply.tokens_in, reply.tokens_out, reply.tokens_cached),
         )
         return reply
 

@@ -1,26 +1,23 @@
 """The control that is the fix with a distant, tested module broken."""
 
 import asyncio
-import posixpath
 import random
-from itertools import chain, islice
 
 from swestream_tui.analysis.editable import editable
 from swestream_tui.analysis.mutants import broken
 from swestream_tui.analysis.references import References
 from swestream_tui.analysis.study import ParsedChange
-from swestream_tui.domain.change import Role
 from swestream_tui.domain.evidence import Control, ControlKind, ControlResult
 from swestream_tui.domain.patch import diff_of
 from swestream_tui.domain.task import Guard, Task
 from swestream_tui.domain.text import digest
 from swestream_tui.ecosystems.protocol import Unsupported
 from swestream_tui.ecosystems.roles import language_of
+from swestream_tui.experiments.callers import MOST_MODULES, callers, suite_members_using
 from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.experiments.wrong_solutions import Prober, passing
 
 _KIND = ControlKind.DISTANT_DAMAGE
-_MOST_MODULES = 25
 
 
 async def try_distant_damage(prober: Prober, task: Task, change: ParsedChange) -> Control:
@@ -45,7 +42,7 @@ async def try_distant_damage(prober: Prober, task: Task, change: ParsedChange) -
 def _damage(bench: Workbench, task: Task, change: ParsedChange) -> tuple[str, str, str] | None:
     """A module that only tests which are not run use, one of those tests, and a patch that breaks the module."""
     try:
-        suite = set(bench.ecosystem.suite(bench.in_repo(task.change))) if bench.ecosystem.suite else set()
+        suite = set(bench.ecosystem.suite(bench.in_repo(task.change)))
     except Unsupported:
         return None
     if not suite.difference(task.plan.files):
@@ -53,11 +50,10 @@ def _damage(bench: Workbench, task: Task, change: ParsedChange) -> tuple[str, st
     references = References(change, task.plan.protected)
     for module in _modules(task, change, references):
         tests: list[str] = []
-        for user in references.users(module):
-            if references.role(user) is Role.TEST and (member := _member(user, suite)):
-                tests.append(member)
-                if member in task.plan.files:
-                    break
+        for member in suite_members_using(module, references, suite):
+            tests.append(member)
+            if member in task.plan.files:
+                break
         else:
             file = editable(module, change.exact_text(module))
             if tests and file and (patch := diff_of(module, file.text, broken(file))):
@@ -71,19 +67,9 @@ def _modules(task: Task, change: ParsedChange, references: References) -> list[s
     Such a task says what share of the suite it runs, so it is known to leave some unrelated modules unguarded. Modules
     with tests of their own come first, because the others are mostly ones that every test passes through.
     """
-    callers = (user for source in change.sources for user in references.users(source.path))
     others = [] if task.suite.guard_share else list(filter(language_of, change.merged.paths))
     random.Random(digest(task.change.fix)).shuffle(others)
     changed = {file.path for file in task.change.files}
-    modules = dict.fromkeys(chain(islice(filter(references.is_product, callers), _MOST_MODULES), others))
+    modules = dict.fromkeys([*callers(change, references), *others])
     distant = [path for path in modules if path not in changed and references.is_product(path)]
-    return sorted(distant, key=lambda path: not references.has_own_tests(path))[:_MOST_MODULES]
-
-
-def _member(path: str, suite: set[str]) -> str | None:
-    """The name under which a suite holds a test file: its path, or the import path of its folder's package."""
-    if path in suite:
-        return path
-    folder = posixpath.dirname(path)
-    packages = (name for name in suite if not language_of(name) and (name.endswith(f"/{folder}") or not folder))
-    return min(packages, key=len, default=None)
+    return sorted(distant, key=lambda path: not references.has_own_tests(path))[:MOST_MODULES]

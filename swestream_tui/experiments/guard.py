@@ -5,10 +5,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from swestream_tui.analysis.references import References
+from swestream_tui.analysis.study import ParsedChange
 from swestream_tui.domain.outcome import Trial
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.domain.task import Dossier, Suite
 from swestream_tui.ecosystems.protocol import Unsupported
+from swestream_tui.experiments.callers import guards_of_callers
 from swestream_tui.experiments.suites import plan_for
 from swestream_tui.experiments.trials import SuiteRunner
 
@@ -29,7 +32,7 @@ async def widen(
     """
     narrow, ecosystem = runner.suite, runner.bench.ecosystem
     try:
-        everything = await asyncio.to_thread(ecosystem.suite, subject) if ecosystem.suite else []
+        everything = await asyncio.to_thread(ecosystem.suite, subject)
     except Unsupported:
         everything = []
     rest = sorted(set(everything).difference(narrow.plan.files))
@@ -37,9 +40,12 @@ async def widen(
     has_room = trial.pair.after.seconds < seconds / 2 and not trial.pair.before.hung
     sizes = (math.ceil(len(rest) * likely_share / _SHRINK**step) for step in range(_TRIES))
     for size in dict.fromkeys(sizes) if rest and has_room else ():
-        plan = await asyncio.to_thread(plan_for, ecosystem, subject, narrow.runner, spread(rest, size))
+        more = spread(rest, size)
+        if size < len(rest):
+            more = sorted({*more, *await asyncio.to_thread(_guards_of_callers, runner, everything)})
+        plan = await asyncio.to_thread(plan_for, ecosystem, subject, narrow.runner, more)
         wide = replace(runner, suite=replace(narrow, plan=replace(plan, unprivileged=narrow.plan.unprivileged)))
-        runner.bench.activity.say(f"trial: with {size:,} of the {len(rest):,} other test files")
+        runner.bench.activity.say(f"trial: with {len(more):,} of the {len(rest):,} other test files")
         if wider := await _trial_within(wide, seconds, runner, trial):
             return _measured(wide.suite, everything), wider
     return _measured(narrow, everything), trial
@@ -55,6 +61,13 @@ def likely_share(neighbour: Dossier, seconds: float) -> float:
 def spread(files: Sequence[str], size: int) -> list[str]:
     """So many of the sorted files, at even steps, so that each part of the project has some."""
     return [files[number * len(files) // size] for number in range(size)]
+
+
+def _guards_of_callers(runner: SuiteRunner, everything: Sequence[str]) -> list[str]:
+    """A wrong solution is likeliest to break what calls the changed code, so a cut suite keeps tests of that."""
+    candidate, plan = runner.bench.candidate, runner.suite.plan
+    change = ParsedChange(runner.bench.mirror, candidate.base_commit, candidate.merge_commit, runner.change, "")
+    return guards_of_callers(change, References(change, plan.protected), set(everything), plan.files)
 
 
 async def _trial_within(wide: SuiteRunner, seconds: float, narrow: SuiteRunner, narrow_trial: Trial) -> Trial | None:

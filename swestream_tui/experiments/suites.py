@@ -5,7 +5,6 @@ import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from swestream_tui.domain.change import Change, Role
 from swestream_tui.domain.recipe import RULES, Recipe, Runner, TestPlan
@@ -29,12 +28,11 @@ def plan_for(ecosystem: Ecosystem, subject: ChangeInRepo, runner: Runner | None,
 
     It runs the affected tests, and the test files in `more`.
     """
-    planned = partial(ecosystem.plan, subject, more) if more else partial(ecosystem.plan, subject)
     if runner is None:
-        return planned()
+        return ecosystem.plan(subject, more)
     changed = tuple(filter(language_of, subject.change.paths(Role.TEST)))
     try:
-        plan = planned()
+        plan = ecosystem.plan(subject, more)
     except Unsupported:
         if not runner.reader:
             raise

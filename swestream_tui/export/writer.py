@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
+from typing import assert_never
 
 from swestream_tui.catalogue.finished import FinishedTask
 from swestream_tui.catalogue.tasks import Catalogue
@@ -22,6 +23,12 @@ from swestream_tui.sources.mirror import Incomplete, Mirror
 from swestream_tui.store import rollouts
 
 
+async def _write_lines(path: Path, rows: AsyncIterator[Row]) -> None:
+    with path.open("w") as file:
+        async for row in rows:
+            file.write(json.dumps(row) + "\n")  # ASCII, since the SWE-bench harness ends a line at U+2028.
+
+
 class Writer:
     def __init__(
         self,
@@ -37,18 +44,23 @@ class Writer:
 
     async def write(self, path: Path) -> None:
         """Fills a file, or an existing folder."""
-        if self._request.format is Format.BUNDLE:
-            await write_bundle(path, self._catalogue, self._request, self._tasks())
-            return
-        if self._request.format.is_folder:
-            await (self._harbor(path) if self._request.format is Format.HARBOR else self._trajectories(path))
-            return
-        with path.open("w") as file:
-            async for row in self._sft() if self._request.format is Format.SFT else self._rows():
-                file.write(json.dumps(row) + "\n")  # ASCII, since the SWE-bench harness ends a line at U+2028.
+        match self._request.format:
+            case Format.SWEBENCH:
+                await _write_lines(path, self._rows(swebench_row))
+            case Format.SCALE_SWE:
+                await _write_lines(path, self._rows(scale_swe_row))
+            case Format.SFT:
+                await _write_lines(path, self._sft())
+            case Format.HARBOR:
+                await self._harbor(path)
+            case Format.TRAJECTORIES:
+                await self._trajectories(path)
+            case Format.BUNDLE:
+                await write_bundle(path, self._catalogue, self._request, self._tasks())
+            case unwritten:
+                assert_never(unwritten)
 
-    async def _rows(self) -> AsyncIterator[Row]:
-        row_of = swebench_row if self._request.format is Format.SWEBENCH else scale_swe_row
+    async def _rows(self, row_of: Callable[[FinishedTask, str], Row]) -> AsyncIterator[Row]:
         archive = {"image_archive": self._request.archive.name} if self._request.archive else {}
         async for task, image in self._tasks():
             yield await asyncio.to_thread(row_of, task, image) | archive

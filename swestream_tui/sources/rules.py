@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from swestream_tui import ecosystems
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.change import Change, ChangedFile, FileStatus, Role
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.text import count, digest
-from swestream_tui.domain.verdict import Reason
 from swestream_tui.ecosystems.repository import Repository
 from swestream_tui.ecosystems.roles import language_of
 from swestream_tui.settings import Settings

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from swestream_tui.domain.candidate import Candidate, State
 from swestream_tui.domain.change import ChangedFile, FileStatus, Role
 from swestream_tui.domain.found import Found
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.text import one_line, size
-from swestream_tui.domain.verdict import Reason
 from swestream_tui.ecosystems.repository import Repository
 from swestream_tui.ecosystems.roles import language_of
 from swestream_tui.settings import Settings

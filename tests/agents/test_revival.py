@@ -2,7 +2,7 @@
 
 from swestream_tui.domain.candidate import Candidate, Repository, StageName, State
 from swestream_tui.domain.found import Found
-from swestream_tui.domain.verdict import Reason
+from swestream_tui.domain.reason import Reason
 from swestream_tui.settings import Settings
 from swestream_tui.store import candidates, intake
 from swestream_tui.store.revival import revive

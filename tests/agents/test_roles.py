@@ -11,10 +11,11 @@ from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.change import Passage
 from swestream_tui.domain.outcome import RunIds, TestLists, TestRun
 from swestream_tui.domain.patch import files_of
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.recipe import PERSON, RULES, Environment, TestPlan
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.task import NO_NOTE, Feedback, Statement, Suite, Task, Validation
-from swestream_tui.domain.verdict import Advance, Hold, Reason, Reject
+from swestream_tui.domain.verdict import Advance, Hold, Reject
 from tests.agents import project
 from tests.support.model import ModelServer, agreeable, answer, error, opinion, role_of, says
 

@@ -6,8 +6,9 @@ import pytest
 
 from swestream_tui.domain.candidate import STAGES, StageName, State
 from swestream_tui.domain.errors import Fatal, OutOfMemory, Trouble
+from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.task import Feedback
-from swestream_tui.domain.verdict import Reason, SendBack
+from swestream_tui.domain.verdict import SendBack
 from swestream_tui.store import attempts, candidates, commands, decisions, queue
 from tests.engine.bench import Bench
 from tests.support.waiting import add_waiting
