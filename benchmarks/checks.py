@@ -22,13 +22,13 @@ from corpus import print_table
 from swestream_tui.activity import Activity
 from swestream_tui.catalogue.images import workbench_of
 from swestream_tui.checks import run_checks
-from swestream_tui.checks.reading import parse_change, read_evidence
 from swestream_tui.domain.candidate import State
 from swestream_tui.experiments.confirmation import confirm_lists
 from swestream_tui.experiments.layer_index import lower_indexes
 from swestream_tui.services import open_services
 from swestream_tui.settings import load_settings
 from swestream_tui.statements.compose import compose
+from swestream_tui.statements.gathering import gather
 from swestream_tui.store import candidates, records, results
 from swestream_tui.store.database import open_database
 from swestream_tui.workspace import Workspace
@@ -59,8 +59,7 @@ class Meter:
 
 
 async def check(bench, task, before, settings):
-    statement = compose(task, read_evidence(parse_change(bench.mirror, task), task, before))
-    await run_checks(bench, replace(task, statement=statement, evidence=None), before, settings)
+    await run_checks(bench, compose(await gather(bench, task, before)), before, settings)
 
 
 async def measure(workspace, every):

@@ -20,3 +20,6 @@ class TaskFilters:
     """How often some model has solved it: `never`, `sometimes` or `always`."""
     solvers: tuple[str, ...] = ()
     """The models that `solved` is about. One of them must have attempted the task."""
+    assurance: tuple[str, ...] = ()
+    kept_back: tuple[str, ...] = ()
+    """Whether its tests hold cases that the statement does not show: `some` or `none`."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from swestream_tui.domain import evidence
+from swestream_tui.domain.assurance import Assurance
 from swestream_tui.domain.candidate import State
 from swestream_tui.domain.recipe import PERSON
 from swestream_tui.domain.review import Review
@@ -54,6 +55,9 @@ class About:
     guard: Guard
     guard_share: float
     grader_version: int
+    assurance: Assurance
+    kept_back: int
+    """How many cases fail before the fix beyond those that the statement shows, so that hard-coding those fails."""
     pass_counts: str = "{}"
     """JSON text: for each model, how many of its graded `attempts` at the task as it stands have `passed`."""
 
@@ -74,9 +78,10 @@ class FinishedTask:
         return self.about.state is State.HELD
 
 
-def about_task(task: Task, dossier: Dossier, decision: Decision | None, split: SplitSettings) -> About:
+def about_task(task: Task, dossier: Dossier, decision: Decision | None, split: SplitSettings, solved: bool) -> About:
     """`decision` is the person's verdict that the task's state rests on, if there is one."""
     candidate, review = task.candidate, dossier.review or Review(())
+    reviewer = PERSON if decision or task.statement.by_person else review.author
     return About(
         language=candidate.language,
         merge_commit=candidate.merge_commit,
@@ -88,7 +93,7 @@ def about_task(task: Task, dossier: Dossier, decision: Decision | None, split: S
         environment_by=task.environment.recipe.author,
         state=candidate.state,
         held_reason=candidate.reason if candidate.state is State.HELD else "",
-        reviewer=PERSON if decision or task.statement.by_person else review.author,
+        reviewer=reviewer,
         automatic_verdict=decision.automatic if decision else candidate.state,
         review_note=decision.note if decision else "",
         split=split_of(candidate.repo, split),
@@ -100,6 +105,8 @@ def about_task(task: Task, dossier: Dossier, decision: Decision | None, split: S
         guard=task.suite.guard,
         guard_share=round(float(task.suite.guard_share), 3),
         grader_version=task.validation.grader_version,
+        assurance=Assurance.of(task.statement.behaviours is not None, reviewer, solved),
+        kept_back=task.kept_back,
     )
 
 

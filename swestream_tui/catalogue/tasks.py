@@ -12,6 +12,7 @@ from pathlib import Path
 from swestream_tui import ecosystems
 from swestream_tui.catalogue.filters import TaskFilters
 from swestream_tui.catalogue.finished import About, FinishedTask, Split, StrengthClass, about_task
+from swestream_tui.domain.assurance import Assurance
 from swestream_tui.domain.benchmarks import benchmark_of
 from swestream_tui.domain.candidate import State
 from swestream_tui.domain.errors import InputError
@@ -63,6 +64,8 @@ class Catalogue:
         _require("--reviewer", filters.reviewers, (RULES, PERSON, "model", *(row[0] for row in reviewers)))
         _require("--strength", filters.strength, list(StrengthClass))
         _require("--split", filters.split, list(Split))
+        _require("--assurance", filters.assurance, list(Assurance))
+        _require("--kept-back", filters.kept_back, ("some", "none"))
         _require("--solved", filters.solved, list(Solved))
         _require("--solver", filters.solvers, await rollouts.solvers(self.db))
         _require("split.test_repos", self.settings.split.test_repos, repos)
@@ -90,7 +93,8 @@ class Catalogue:
                 continue
             decision, review = await decisions.standing(self.db, name), record.dossier.review
             counts = await rollouts.pass_counts(self.db, name, basis_of(task.spec))
-            about = about_task(task, record.dossier, decision, self.settings.split)
+            solved = any(count.passed for count in counts.values())
+            about = about_task(task, record.dossier, decision, self.settings.split, solved)
             about = replace(about, pass_counts=json.dumps({model: vars(count) for model, count in counts.items()}))
             finished = FinishedTask(task.spec, about, locations[repo])
             if not (_matches(finished.about, filters) and _is_solved_as_asked(counts, filters)):
@@ -140,6 +144,8 @@ def _matches(about: About, filters: TaskFilters) -> bool:
         and (_has(filters.reviewers, about.reviewer) or (by_model and _has(filters.reviewers, "model")))
         and _has(filters.strength, about.strength)
         and _has(filters.split, about.split)
+        and _has(filters.assurance, about.assurance)
+        and _has(filters.kept_back, "some" if about.kept_back else "none")
     )
 
 

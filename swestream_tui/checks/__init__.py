@@ -68,5 +68,5 @@ def statement_findings(task: Task) -> list[Finding]:
     return [
         leaks.judge(task, evidence.secrets),
         fairness.judge(task, evidence.needs),
-        sufficiency.judge(task.statement.text, evidence.subjects, task.change),
+        sufficiency.judge(task.statement.text, evidence.subjects, task.change, task.statement.behaviours),
     ]

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from swestream_tui.analysis.study import holds
 from swestream_tui.analysis.wording import flat
+from swestream_tui.checks.coverage import untold
+from swestream_tui.domain.behaviour import NOT_TOLD
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.evidence import Need
 from swestream_tui.domain.outcome import TestLists
@@ -35,10 +37,18 @@ def judge(task: Task, needs: Sequence[Need]) -> Finding:
     if lacking:
         message = f"the tests need {_listed([need.text for need in lacking])}, which the statement does not give"
         return Finding(Check.FAIRNESS, False, message, StageName.DESCRIBE, "tests", lines)
+    if missed := list(untold(task)):
+        test, obstacle = missed[0]
+        message = f"the statement neither shows nor states what {one_line(test, 150)} demands"
+        message += f", and {obstacle}" if obstacle else ""
+        message += f" (and {count(len(missed) - 1, 'more test')})" if missed[1:] else ""
+        return Finding(Check.FAIRNESS, False, message, StageName.TESTS if obstacle else StageName.DESCRIBE)
     message = f"the statement gives what the tests take from the fix: {_listed([need.text for need in needs])}"
     message = message if needs else "the tests take no new name or message from the fix"
     if dropped := list(task.validation.lists.dropped.values()).count(DROPPED):
         message += f"; dropped {count(dropped, 'test')} that needed a private name"
+    if dropped := sum(cause.startswith(NOT_TOLD) for cause in task.validation.lists.dropped.values()):
+        message += f"; dropped {count(dropped, 'test')} that the statement could not show"
     return Finding(Check.FAIRNESS, True, message)
 
 

@@ -1,9 +1,10 @@
 """Whether a statement says enough, as far as counting can tell."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.domain.behaviour import Behaviour
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.change import Change, Role
 from swestream_tui.domain.outcome import TestLists
@@ -17,6 +18,12 @@ the and for that this with from not are was were has have had but its can will w
 also been being which what there their them they you your our any all some such may might does did now only add fix use
 make new test self def assert return import const let var func public void true false none null nil expect equal feat
 chore bug bugfix issue support update change improve handle correct proper case code more get set refactor
+"""
+_SENTENCE_WORDS = """
+a an the and or but not no nor only also still even instead rather than then so if when while after before until unless
+it its this that these those each every any all both other another same such there which what whose with without from
+to of in on at for as by into is are was were be been has have had do does did can cannot could should must would will
+return returns give gives raise raises throw throws fail fails error wrong expected expect accept accepts ignore ignores
 """
 
 
@@ -46,13 +53,22 @@ def find_subjects(study: ParsedChange, lists: TestLists) -> tuple[str, ...]:
     return tuple(sorted(words_of("\n".join(texts)[:200_000])))
 
 
-def judge(text: str, subjects: Iterable[str], change: Change) -> Finding:
-    """The interface section counts for nothing: names alone do not say what should happen."""
+def judge(text: str, subjects: Iterable[str], change: Change, behaviours: Sequence[Behaviour] | None = None) -> Finding:
+    """An example that was run is enough. Otherwise the words are counted, outside the interface section.
+
+    Only those count that the change itself uses, or that hold any English sentence together, so that padding adds
+    nothing. Where `behaviours` is None, the statement predates that rule, and every informative word counts.
+    """
+    if shown := sum(behaviour.has_example_in(text) for behaviour in behaviours or ()):
+        message = f"the statement shows {count(shown, 'behaviour')} by examples that were run before and after the fix"
+        return Finding(Check.SUFFICIENCY, True, message, StageName.DESCRIBE, "statement")
     account = text.partition(INTERFACE)[0].strip()
     words, paragraphs = words_of(account), account.split("\n\n")
+    shared = words.intersection(subjects)
     lines = sum(file.added for file in change.files if file.role is Role.SOURCE)
     wanted = FEWEST_WORDS + min(lines // 12, 23)
-    shared = words.intersection(subjects)
+    if behaviours is not None:
+        words = shared | set(re.findall("[a-z]+", account.lower())).intersection(_SENTENCE_WORDS.split())
     told = f"the statement has {count(len(words), 'informative word')}"
     if len(words) < wanted:
         passed, message = False, f"{told}, and a fix that adds {count(lines, 'line')} needs {wanted}"

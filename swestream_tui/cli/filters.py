@@ -19,6 +19,8 @@ Provenances = Annotated[list[str] | None, _option("KIND", "original or augmented
 Reviewers = Annotated[list[str] | None, _option("WHO", "rules, person, model, or a model's name.")]
 Strengths = Annotated[list[str] | None, _option("KIND", "Of the tests: strong, weak or unmeasured.")]
 Splits = Annotated[list[str] | None, _option("SIDE", "train or test, by repository.")]
+Assurances = Annotated[list[str] | None, _option("LEVEL", "legacy, executed, reviewed or solved.")]
+KeptBack = Annotated[list[str] | None, _option("HOW_MANY", "Cases that the statement does not show: some or none.")]
 Solved = Annotated[list[str] | None, _option("HOW", "By a model's rollouts: never, sometimes or always.")]
 Solvers = Annotated[list[str] | None, _option("NAME", "Tasks that this model has attempted; --solved is about it.")]
 

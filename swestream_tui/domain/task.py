@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from swestream_tui.domain.behaviour import Behaviour
 from swestream_tui.domain.candidate import Candidate, StageName
 from swestream_tui.domain.change import Change, Passage
 from swestream_tui.domain.errors import InputError
@@ -93,6 +94,8 @@ class Statement:
     """The `Validation.basis` that it was written for."""
     author: str = RULES
     original: bool = True
+    behaviours: tuple[Behaviour, ...] | None = None
+    """What the F2P tests demand. It is None for a statement that was made before behaviours were checked."""
 
     @property
     def by_person(self) -> bool:
@@ -202,6 +205,12 @@ class Task(ValidatedChange):
         """The suite's plan, with the protection that the controls added."""
         added = (f"^{re.escape(path)}$" for path in self.validation.protected)
         return replace(self.suite.plan, protected=(*self.suite.plan.protected, *added))
+
+    @property
+    def kept_back(self) -> int:
+        """How many cases of the F2P tests fail before the fix, beyond those that the statement shows."""
+        listed = set(self.validation.lists.f2p)
+        return sum(each.kept_back for each in self.statement.behaviours or () if listed.issuperset(each.tests))
 
     @property
     def provenance(self) -> Provenance:

@@ -7,6 +7,7 @@ from typing import Protocol
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import Recipe, TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
+from swestream_tui.ecosystems.examples import ExampleSyntax
 from swestream_tui.ecosystems.grammar import Grammar
 from swestream_tui.ecosystems.regions import RegionFinder
 
@@ -47,6 +48,9 @@ class Ecosystem:
 
     same_code: Callable[[str, str, str], bool]
     """Given a source file's path and its old and new text, whether they differ only in layout and comments."""
+
+    examples: ExampleSyntax | None = None
+    """How a statement's examples are cut from its tests. Without it, statements rest on people's words alone."""
 
     regions: RegionFinder | None = None
     """Finds the tests that lie inside source files, if the language has such tests."""

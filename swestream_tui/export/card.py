@@ -19,12 +19,15 @@ _USE = {
 _WHAT = """\
 In each task, at least one hidden test fails before the fix and
 passes after it. A task is `original` if its statement and tests all come from the repository's history, and
-`augmented` if a model or a person wrote some."""
+`augmented` if examples were added, or a model or a person wrote some. Its assurance is `executed` if only rules checked
+it, `reviewed` if a model or a person read it, `solved` if a solver resolved it, and `legacy` if its statement predates
+those rules."""
 _LIMITS = """\
 - Code, tests and statements keep the licence of their repository. Each licence was named by rule from the licence
   files at the task's base commit; read those before you publish. `unknown` grants nothing.
 - The changes are public or were at hand, so a model may have seen them, fixes included, in its training data.
 - The tests accept the original fix. They may accept a wrong solution, or refuse a right one.
+- Where no case is kept back, a solution that hard-codes the examples of the statement may pass.
 - A reviewer of `rules` means that only mechanical checks were made; a model's verdicts are model-labelled.
 - Results were validated without a network. A solver that has one can download the fix.
 - Statements are as people wrote them, and may name people."""
@@ -41,6 +44,8 @@ class Card:
             "Repository and licence": f"{task.spec.repo} ({about.license})",
             "Language": about.language,
             "Provenance": about.provenance,
+            "Assurance": about.assurance,
+            "Cases kept back": "some" if about.kept_back else "none",
             "Statement by": about.statement_by,
             "Reviewer": about.reviewer,
             "State": about.state,

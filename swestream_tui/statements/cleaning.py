@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from swestream_tui.domain.text import plain
+from swestream_tui.statements.repair import Repair, follows_on
 
 LONGEST = 65_536
 """Of one passage. GitHub allows no more."""
@@ -17,6 +18,7 @@ _NOISE = [
     (re.compile(pattern, re.IGNORECASE | re.MULTILINE), replacement)
     for pattern, replacement in (
         (r"^[ \t]*(?:[a-z]+(?:-[a-z]+)*-(?:by|id|to|with|on)|cc):.*$|^\(cherry picked from .*$", ""),
+        (r"^[ \t]*\[[^\]\n]{1,80}\]: +<?https?://.*$|^\.\. _[^:\n]{1,80}: +https?://.*$|^#+ Interface[ \t]*$", ""),
         (r"^.{0,4}Generated (?:with|by) \[.*$|^[ \t]*[-*] \[[ x]\] .*$|^[ \t]*-{5,}[ \t]*$", ""),
         (r"\[((?:\w+ )?#\d+|@[-\w]+|[0-9a-f]{7,40})\]\([^)\n]*\)", r"\1"),
         (r"[:{](?:pr|issue|gh\w*|pull)[:}]`#?(\d+)[^`\n]*`|`#(\d+) <[^>\n]*>`_+", r"#\1\2"),
@@ -50,13 +52,10 @@ _ABOUT_THE_WORK = re.compile(
     r"|^\W*(?:ai|an? llm) (?:helped|assisted|was used)\b|^\W*potential fix for (?:pull request|code scanning)"
     r"|^\W*(?:all )?(?:\w+ ){0,2}tests (?:still )?(?:pass|cover)|^\W*(?:verified|tested) (?:against|by|with|on|locally)"
 )
-_REPAIR = re.compile(
-    r"(?:Also,? |Instead,? )?(?i:add|use|replace|switch|collect|compare|anchor|match|move|call|check|wrap|pass|guard"
-    r"|track|cache|rewrite|extract|introduce|(?:this \w+ )?fix(?:e[sd])? (?:\w+ ){0,2}by|the fix is to) "
-)
 _FENCE = re.compile(r"(?ms)^[ \t]*(`{3,}|~{3,})[^\n`]*\n.*?(?:^[ \t]*\1[ \t]*$|\Z)")
 _DIFF = re.compile(r"(?m)\A\s*[`~]+ ?(?:diff|patch)\b|^\s*diff --git |^\s*@@ -\d+.* @@")
 _SENTENCE_END = re.compile(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+(?=[A-Z`])")
+_HEADING = re.compile(r"#+ .*")
 _BULLET = re.compile(r"(?m)^(?=[ \t]*(?:[-*+•]|\d+\.) )")
 
 
@@ -72,29 +71,58 @@ def cleaned(text: str, leaks: Callable[[str], bool], by_author: bool) -> str:
             kept.append(prose)
         elif is_code and not leaks(block) and not (by_author and _DIFF.search(block)):
             kept.append(block)
-        elif kept and (is_code or _BULLET.match(block)):  # What led up to it now leads nowhere.
-            kept[-1] = re.sub(r"(?:^|(?<=[.!?]\s))[^.!?\n]*:$", "", kept[-1]).rstrip()
+        elif is_code or _BULLET.match(block):
+            kept = _without_lead_in(kept)
+    return _joined(kept)
+
+
+def without_repair(text: str, repair: Repair) -> str:
+    """Text that was written after the fix, without each sentence or code block that may tell of the repair.
+
+    Where most sentences do, the others are likely to be about it too, and only the first may stay.
+    """
+    prose = (item for block, is_code in _blocks(text) if not is_code for item in _BULLET.split(block) if item.strip())
+    every = [sentence for item in prose for sentence in _SENTENCE_END.split(item.rstrip())]
+    if len(every) > 2 and 2 * sum(map(repair.is_told_by, every)) > len(every):
+        return "" if repair.is_told_by(every[0]) else " ".join(every[0].split())
+    kept: list[str] = []
+    lost = False
+    for block, is_code in _blocks(text):
+        if is_code and (lost or repair.is_named_in(block, is_code=True)):
+            kept, lost = _without_lead_in(kept), True
+        elif is_code or _HEADING.fullmatch(block):
+            kept.append(block)
+        else:
+            prose_kept, lost = _harmless(block, repair, lost)
+            kept = [*kept, prose_kept] if prose_kept else _without_lead_in(kept)
+    return _joined(kept)
+
+
+def _harmless(paragraph: str, repair: Repair, lost: bool) -> tuple[str, bool]:
+    """The sentences that may stay, and whether the last one went. `lost` says so of the one before the paragraph."""
+    items = []
+    for item in filter(str.strip, _BULLET.split(paragraph)):
+        whole, sentences = _SENTENCE_END.split(item.rstrip()), []
+        for sentence in whole:
+            lost = repair.is_told_by(sentence) or (lost and follows_on(sentence))
+            if not lost:
+                sentences.append(sentence)
+        items.append(item.rstrip() if sentences == whole else " ".join(" ".join(sentences).split()))
+    return "\n".join(filter(None, items)), lost
+
+
+def _without_lead_in(blocks: list[str]) -> list[str]:
+    """Without a last sentence that ends in a colon, since what it led up to is gone."""
+    return [
+        *blocks[:-1],
+        *(re.sub(r"(?:^|(?<=[.!?]\s))(?:(?![.!?]\s)[^\0]){0,500}:$", "", last).rstrip() for last in blocks[-1:]),
+    ]
+
+
+def _joined(kept: list[str]) -> str:
     blocks = [block for block in kept if re.search(r"\w", block)]
     following = [*blocks[1:], "#"]
     return "\n\n".join(b for b, after in zip(blocks, following, strict=False) if not _is_bare_heading(b, after))
-
-
-def without_repair(text: str, tests: str) -> str:
-    """Without the orders to edit code that follow an account of the problem."""
-    kept: list[str] = []
-    for block, is_code in _blocks(text):
-        sentences: list[str] = []
-        for sentence in (whole := [block] if is_code else _SENTENCE_END.split(block)):
-            if not (_REPAIR.match(sentence) and _is_spare(sentence, " ".join([*kept[1:], *sentences]), tests)):
-                sentences.append(sentence)
-        kept.append(block if sentences == whole else " ".join(sentences))
-    return "\n\n".join(filter(None, kept))
-
-
-def _is_spare(order: str, account: str, tests: str) -> bool:
-    """An order with a number or a name from the tests may be the only place that gives it."""
-    facts = re.findall(r"\b(?:\d+|\w+_\w+|\w*[a-z][A-Z]\w*)\b|(?<=`)[-\w]+(?=`)", order)
-    return len(account.split(maxsplit=25)) >= 25 and not any(fact in tests and fact not in account for fact in facts)
 
 
 def _blocks(text: str) -> Iterator[tuple[str, bool]]:

@@ -1,101 +1,149 @@
-"""A statement made by rule."""
+"""A statement made by rule: people's account of the problem, examples that were run, and the names that tests need."""
 
 import re
-import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
-from swestream_tui.checks import sufficiency
+from swestream_tui.checks import coverage, sufficiency
 from swestream_tui.checks.fairness import gives
-from swestream_tui.checks.leaks import find_leaks
 from swestream_tui.checks.sufficiency import INTERFACE, is_subject, words_of
-from swestream_tui.domain.candidate import Candidate
-from swestream_tui.domain.change import Change, Passage
+from swestream_tui.domain.behaviour import NOT_TOLD, Behaviour
+from swestream_tui.domain.change import PassageKind
 from swestream_tui.domain.evidence import Evidence, Need
-from swestream_tui.domain.task import Statement, ValidatedChange
-from swestream_tui.domain.text import one_line, plain
-from swestream_tui.statements.cleaning import cleaned, without_repair
+from swestream_tui.domain.task import Statement, Task, ValidatedChange
+from swestream_tui.statements import examples
+from swestream_tui.statements.behaviours import Behaviours, Group
+from swestream_tui.statements.history import Account
 
-_KINDS = ("issue", "pull_request", "commit", "changelog")
-_SQUASHED = re.compile(r"(?:\A|(?<=\n\n))\* (?=.*(?:\n\n|\Z))")
-"""The mark before the subject of each commit in a squashed pull request."""
-_PARAGRAPH_END = re.compile(r"\n\n(?! {4}|\t)")
-"""An indented example stays with the words that lead up to it."""
-_RELEASE_HEADING = re.compile(
-    r"(?im)^[#* \t]*(?:(?:version |release |v)?\[?\d+\.\d+\S*(?: [-(].{0,30})?|\[?unreleased\]?|released .{0,20}"
-    r"|development version|(?:bug ?fixes|features|enhancements|other changes|notable changes|added|fixed|changed)\W*"
-    r"|[-=+*^~]{3,}|\(?nothing yet\W*)[ \t]*$"
-)
+EXAMPLES = "examples"
+"""Among the origins of a statement."""
+LEAST_SHARE = 1 / 3
+"""Of a change's F2P tests. Where fewer can be told, the rest would not be the same task, so none is dropped."""
+_AFTER_THE_FIX = re.compile(r"\b(?:now|no longer|again)\b")
 
 
-def compose(validated: ValidatedChange, evidence: Evidence) -> Statement:
-    """What people wrote about the change, cleaned, followed by the names and texts that its tests need."""
-    text, origin = from_history(validated.candidate, validated.change, evidence)
-    return Statement(with_interface(text, evidence.needs), origin, validated.validation.basis)
+@dataclass(frozen=True)
+class Material:
+    """All that a statement is made from."""
+
+    validated: ValidatedChange
+    evidence: Evidence
+    account: Account
+    behaviours: Behaviours
+    project_names: Collection[str] = ()
+    """The public names that the changed source files declare."""
 
 
-def from_history(candidate: Candidate, change: Change, evidence: Evidence) -> tuple[str, str]:
-    """The text, and the kinds of passage in it. An issue that says enough stands alone."""
-    paragraphs: list[str] = []
-    kinds: dict[str, None] = {}
-    for kind in _KINDS:
-        for passage in (each for each in change.passages if each.kind == kind and each.original):
-            text, earlier = _cleaned(passage, candidate, change, evidence), list(paragraphs)
-            parts = [text] if kind in _KINDS[:2] or "```" in text else _PARAGRAPH_END.split(text)
-            if kind == "commit":
-                start = 0 if paragraphs else 1
-                parts[start:] = [part for part in parts[start:] if not _is_aside(part, evidence)]
-            _join(paragraphs, parts)
-            if paragraphs != earlier:
-                kinds[kind] = None
-        if kind == "issue" and sufficiency.judge("\n\n".join(paragraphs), evidence.subjects, change).passed:
-            break
-    if not paragraphs and not find_leaks(candidate.title, evidence.secrets, candidate, change):
-        return one_line(candidate.title), "title"  # Too thin to pass, but it gives a person something to edit.
-    return "\n\n".join(paragraphs), ", ".join(kinds) or "nothing"
+def compose(material: Material) -> Task:
+    """The task with a statement made by rule, and without the F2P tests that the statement cannot tell of."""
+    account, groups = material.account, material.behaviours.groups
+    needed = [group for group in groups if not _is_told(material, group)]
+    paragraphs = list(account.paragraphs)
+    if needed and PassageKind.ISSUE not in account.kinds:
+        paragraphs = _beside_examples(account, needed)
+        if not (account.has_title and paragraphs[:1] == [account.paragraphs[0]]):
+            paragraphs.insert(0, examples.title(needed, material.project_names))
+    text = "\n\n".join(filter(None, [*paragraphs, examples.section(needed)]))
+    kinds = account.kinds if set(paragraphs) & set(map(_as_wish, account.paragraphs)) or not needed else ()
+    origin = ", ".join([*kinds, EXAMPLES] if needed else kinds) or "nothing"
+    statement = Statement(with_interface(text, material.evidence.needs), origin, "", original=not needed)
+    return with_statement(material, statement)
+
+
+def with_statement(material: Material, statement: Statement) -> Task:
+    """The task with a statement from any author, which is given the behaviours that it is checked against.
+
+    Tests that have no example leave the F2P list. Only where no test has one do words suffice. A person's statement
+    loses no test: it is for them to decide.
+    """
+    validated, behaviours = material.validated, material.behaviours
+    shown = tuple(group.behaviour for group in behaviours.groups)
+    statement = replace(statement, basis=validated.validation.basis, behaviours=(*shown, *behaviours.unshown))
+    task = Task(
+        validated.candidate, validated.change, validated.environment, validated.suite, validated.validation, statement
+    )
+    by_issue = _is_enough_issue(material)
+    stated = [each for each in behaviours.unshown if (by_issue or not shown) and coverage.states(statement.text, each)]
+    lost = [each for each in behaviours.unshown if each not in stated]
+    told = _count_tests([*shown, *stated])
+    if statement.by_person or not lost:
+        return task
+    if told < LEAST_SHARE * (told + len(lost)):
+        blocked = [replace(each, obstacle=each.obstacle or "too few of the tests can be shown") for each in lost]
+        return replace(task, statement=replace(statement, behaviours=(*shown, *stated, *(blocked if shown else lost))))
+    task = replace(task, statement=replace(statement, behaviours=(*shown, *stated)))
+    lists = task.validation.lists
+    for each in lost:
+        lists = lists.without(each.tests, f"{NOT_TOLD}: {each.obstacle}" if each.obstacle else NOT_TOLD)
+    return task.with_lists(lists)
+
+
+def with_examples(text: str, groups: Sequence[Group], draft: str = "") -> str:
+    """Adds to a rewritten text the examples of its draft, and those of the behaviours that it does not show itself."""
+    account, heading, interface = text.partition(INTERFACE)
+    wanted = (
+        each for each in groups if each.behaviour.has_example_in(draft) or not coverage.shows(text, each.behaviour)
+    )
+    lacking = [group for group in wanted if not group.behaviour.has_example_in(text)]
+    parts = [account.rstrip(), examples.section(lacking), heading + interface]
+    return "\n\n".join(filter(None, parts)) if lacking else text
 
 
 def with_interface(text: str, needs: Sequence[Need]) -> str:
     """A declaration is given even if the text names it, since a name does not say where it goes or what it takes."""
-    wanted = (need for need in needs if need.public and (need.kind == "declaration" or not gives(text, need)))
-    lines = dict.fromkeys(need.line for need in wanted)
+    words = text.partition(examples.HEADING)[0]  # An example may hold only the part of a message that it checks.
+    lacking = [need for need in needs if not gives(words if need.kind == "message" else text, need)]
+    wanted = (need for need in needs if need.public and (need.kind == "declaration" or need in lacking))
+    lines = dict.fromkeys(need.line for need in wanted if f"- {need.line}" not in text)
     if not lines:
         return text
     intro = "Use these names and texts exactly. The parts of a text that vary are shown as placeholders."
     intro = intro if any(need.kind == "message" and need.line in lines for need in needs) else "Use these exactly."
+    if INTERFACE in text:  # A writer made the section, and left these out.
+        return "\n".join([text, *(f"- {line}" for line in lines)])
     return "\n\n".join(filter(None, [text, INTERFACE, intro, "\n".join(f"- {line}" for line in lines)]))
 
 
-def _is_aside(part: str, evidence: Evidence) -> bool:
-    """A subject such as "Simplify assertion" tells of the work on a change, and would count as if it described it."""
-    return is_subject(part) and words_of(part).isdisjoint(evidence.subjects)
+def _is_enough_issue(material: Material) -> bool:
+    return material.account.kinds == (PassageKind.ISSUE,) and _says_enough(material)
 
 
-def _join(paragraphs: list[str], parts: list[str]) -> None:
-    """Adds the parts that say something new. A pull request, its commits and the changelog repeat one another."""
-    earlier = words_of("\n".join(paragraphs))
-    for part in parts:
-        words, is_line = words_of(part), "\n" not in part
-        said = words_of("\n".join(paragraphs)) if is_line else earlier
-        if is_line and paragraphs and "\n" not in paragraphs[-1] and words_of(paragraphs[-1]) < words:
-            paragraphs[-1] = part
-        elif len(words - said) > len(words) / 5 and len(part.split()) > 1:
-            paragraphs.append(part)
+def _says_enough(material: Material) -> bool:
+    return sufficiency.judge(material.account.text, material.evidence.subjects, material.validated.change, ()).passed
 
 
-def _text_of(passage: Passage) -> str:
-    if passage.kind == "changelog":
-        text = textwrap.dedent(_RELEASE_HEADING.sub("", passage.text)).strip()
-        alone = len(re.findall(r"(?m)^\s*[-*] ", text)) == 1
-        return textwrap.dedent(re.sub(r"^[-*] ", "  ", text)) if alone else text
-    text = _SQUASHED.sub("", plain(passage.text)) if passage.kind == "commit" else passage.text
-    return f"{passage.title}\n\n{text}"
+def _is_told(material: Material, group: Group) -> bool:
+    """Whether people's words make an example needless.
+
+    They do if they give its call and values. An issue may also just state the behaviour, if it names the error too.
+    """
+    text, behaviour, failure = material.account.text, group.behaviour, group.shown[0].failure
+    if not _says_enough(material):
+        return False
+    is_named = bool(behaviour.words) and 3 * len(words_of(text).intersection(behaviour.words)) >= 2 * len(
+        behaviour.words
+    )
+    is_plain = len(group.shown) == 1 and failure.error in text
+    return coverage.shows(text, behaviour) or (_is_enough_issue(material) and is_named and is_plain)
 
 
-def _cleaned(passage: Passage, candidate: Candidate, change: Change, evidence: Evidence) -> str:
-    def leaks(part: str) -> bool:
-        return bool(find_leaks(part, evidence.secrets, candidate, change))
+def _beside_examples(account: Account, groups: Sequence[Group]) -> list[str]:
+    """The paragraphs that are about the examples, without later commit subjects, which tell the steps of the work."""
+    cuts = [example.cut for group in groups for example in group.shown]
+    topic = words_of(
+        " ".join([*(group.title for group in groups), *(text for cut in cuts for text in (*cut.context, cut.body))])
+    )
+    later = [each for each in account.paragraphs[1:] if not is_subject(each) or PassageKind.CHANGELOG in account.kinds]
+    kept = [each for each in (*account.paragraphs[:1], *later) if not topic.isdisjoint(words_of(each))]
+    return list(map(_as_wish, kept))
 
-    text = cleaned(_text_of(passage), leaks, by_author=passage.kind != "issue")
-    # Where the tests need something new, an order such as "Add an option" is the requirement itself.
-    is_repair = passage.kind in ("pull_request", "commit") and not evidence.needs
-    return without_repair(text, change.test_patch) if is_repair else text
+
+def _as_wish(paragraph: str) -> str:
+    """A release note says that something "now" works, which in a statement would read as if nothing were to do."""
+    is_note = _AFTER_THE_FIX.search(paragraph) and not is_subject(paragraph) and " should " not in paragraph
+    return f"Once this is done:\n\n{paragraph}" if is_note else paragraph
+
+
+def _count_tests(behaviours: Sequence[Behaviour]) -> int:
+    """The tests as their authors count them, with all the cases of one as one."""
+    return len({test.partition("[")[0] for each in behaviours for test in each.tests})

@@ -15,6 +15,8 @@ from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.task import Statement, Suite, Task, Validation
 from swestream_tui.sources.mirror import Mirror
 from swestream_tui.statements import compose
+from swestream_tui.statements.history import from_history
+from swestream_tui.statements.repair import Repair
 
 LIMITS = Limits(1, 2**30, 2**31)
 BARE = Recipe("bare", (), (), Layer("install", ":"))
@@ -45,5 +47,5 @@ class Studied:
 
     def composed(self, *passages):
         change = replace(self.change, passages=(*passages, *self.change.passages))
-        text, origin = compose.from_history(self.candidate, change, self.evidence)
-        return compose.with_interface(text, self.needs), origin
+        account = from_history(self.candidate, change, self.evidence, Repair.of(self.study, self.needs))
+        return compose.with_interface(account.text, self.needs), ", ".join(account.kinds)

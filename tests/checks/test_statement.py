@@ -71,7 +71,7 @@ def test_without_an_issue_the_commit_and_the_changelog_are_cleaned(studied):
     text, origin = studied.composed(Passage("issue", PROBLEM, original=False))
     assert origin == "commit, changelog"
     assert text.split("\n\n") == [
-        "fix(stats): the mean of nothing",
+        "The mean of nothing",
         "Empty groups are common in sparse data.",
         "`stats.mean` returns `0` for an empty list.",
     ]
@@ -88,20 +88,20 @@ def test_a_thin_issue_is_joined_by_the_pull_request_without_its_template(studied
 def test_an_order_to_edit_code_goes_once_the_problem_is_told(studied):
     account = f"{PROBLEM} Sparse data has many such groups, so that reports fail often."
     body = f"{account}\n\nCheck the length before dividing. Other lists are unchanged."
-    text, _ = studied.composed(Passage("pull_request", body, "Use zero as the mean of nothing"))
-    assert text.startswith(f"Use zero as the mean of nothing\n\n{account}\n\nOther lists are unchanged.\n")
+    text, _ = studied.composed(Passage("pull_request", body, "The mean of nothing is zero"))
+    assert text.startswith(f"The mean of nothing is zero\n\n{account}\n\nOther lists are unchanged.")
 
 
 def test_examples_stay_whole_and_asides_go(studied):
     parts = [
         "Let `mean` read `![a](b)` and `f (#1)` as empty",
-        "    mean(values or [0])",
+        "    mean(rows or [0])",
         "can now be",
-        "    mean(values)",
+        "    mean(rows)",
     ]
     asides = ["* Please the reviewers", "Two small things:", "- Add a test.\r\n- Update the changelog."]
     text, _ = studied.composed(Passage("commit", "\r\n\r\n".join([*parts, *asides])))
-    assert text.split("\n\n")[:5] == [*parts, "fix(stats): the mean of nothing"]
+    assert text.split("\n\n")[:5] == [*parts, "The mean of nothing"]
 
 
 @pytest.mark.parametrize(

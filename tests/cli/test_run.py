@@ -32,7 +32,9 @@ def test_the_sample_shows_each_fate_and_a_person_can_steer_it(swestream, workspa
         **dict.fromkeys("45", "revert"),
         **{"3": "documentation", "7": "no_f2p", "8": "no_tests"},
     }
-    assert (held["validated"], held["code"]) == (True, "thin_statement")
+    assert (held["validated"], held["code"]) == (True, "unfair")
+    terse = swestream.show(rows["34c175e57c"]["id"])
+    assert terse["state"] == "accepted" and 'parse("2M") == 120' in terse["statement"]["text"]
     assert "test_zero_has_a_unit" in swestream("show", rows["2"]["id"]).stdout
     assert "not a validated task" in swestream("review", rows["7"]["id"], "--accept", code=2).stderr
 
@@ -42,13 +44,13 @@ def test_the_sample_shows_each_fate_and_a_person_can_steer_it(swestream, workspa
     swestream("pause", rows["2"]["id"])
     assert "1 paused" in swestream("run", "--headless", "--sample", *QUICK).stdout
     swestream("resume")
-    assert "done: 3 accepted, 6 rejected" in swestream("run", "--headless", *QUICK).stdout
+    assert "done: 4 accepted, 6 rejected" in swestream("run", "--headless", *QUICK).stdout
     assert results(swestream, rows["2"]) == [*steps, ("describe", "passed"), ("review", "passed")]
     assert swestream.show(held["id"])["decision"]["automatic"] == "held"
     swestream("discard", rows["2"]["id"])
-    assert "done: 2 accepted, 7 rejected" in swestream("run", "--headless", *QUICK).stdout
+    assert "done: 3 accepted, 7 rejected" in swestream("run", "--headless", *QUICK).stdout
     swestream("retry", rows["2"]["id"])
-    assert "done: 3 accepted, 6 rejected" in swestream("run", "--headless", *QUICK).stdout
+    assert "done: 4 accepted, 6 rejected" in swestream("run", "--headless", *QUICK).stdout
     assert containers(workspace) == []
 
 

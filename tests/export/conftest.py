@@ -14,16 +14,20 @@ from swestream_tui.settings import load_settings
 from swestream_tui.workspace import Workspace
 from tests.support.cli import Cli
 
+CAPITALS = "sample__timespans-34c175e57c"
+
 
 @pytest.fixture(scope="session")
 def sample(tmp_path_factory):
-    """The sample, run once for all test processes."""
+    """The sample, run once for all test processes. Two accepted tasks and a held one are all that the tests need."""
     base = tmp_path_factory.getbasetemp()
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     with (shared / "export-sample.lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (shared / "export-done").exists():
-            Cli(shared / "export-sample")("run", "--sample", "--headless")
+            swestream = Cli(shared / "export-sample")
+            swestream("run", "--sample", "--headless")
+            swestream("discard", CAPITALS)
             (shared / "export-done").touch()
     return shared / "export-sample"
 

@@ -56,4 +56,5 @@ def test_its_tasks_still_grade_and_its_unfinished_work_goes_on(recorded, swestre
     assert swestream("grade", ZERO, "--patch", "-", code=1).stdout.startswith("not resolved: 0 of 1 F2P")
     swestream("run", "--headless")
     assert [swestream.show(name)["state"] for name in (ZERO, DAYS, THIN)] == ["accepted"] * 3
-    assert swestream.show(THIN)["statement"] == recorded["show"][THIN]["statement"]
+    assert swestream.show(THIN)["statement"] == recorded["show"][THIN]["statement"] | {"behaviours": None}
+    assert [swestream.show(name)["assurance"] for name in (ZERO, THIN)] == ["solved", "reviewed"]

@@ -43,6 +43,8 @@ def export_tasks(
     reviewer: filters.Reviewers = None,
     strength: filters.Strengths = None,
     split: filters.Splits = None,
+    assurance: filters.Assurances = None,
+    kept_back: filters.KeptBack = None,
     solved: filters.Solved = None,
     solver: filters.Solvers = None,
     workspace: WorkspaceOption = None,
@@ -50,7 +52,8 @@ def export_tasks(
 ) -> None:
     """Write the accepted tasks, or their trajectories, for other tools."""
     call = Invocation.of(context, workspace, flags)
-    chosen = filters.of(ids, language, repo, provenance, reviewer, strength, split, solved=solved, solvers=solver)
+    named = {"assurance": assurance, "kept_back": kept_back, "solved": solved, "solvers": solver}
+    chosen = filters.of(ids, language, repo, provenance, reviewer, strength, split, **named)
     request = ExportRequest(
         form,
         output,

@@ -15,6 +15,7 @@ from swestream_tui.domain.task import Dossier, Task
 from swestream_tui.domain.text import count, first_few, one_line, plain
 from swestream_tui.store import attempts, candidates, decisions, published, results, spending
 from swestream_tui.store.database import Database
+from swestream_tui.store.views import cases
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 LISTED = ("id", "repo", "merge_commit", "title", "stage", "state", "validated", "reason", "code", "language")
@@ -74,6 +75,8 @@ async def _facts(db: Database, candidate_id: str) -> dict[str, Any]:
         "guard": dossier.suite and dossier.suite.guard,
         "base_commit": candidate.base_commit,
         "provenance": task and task.provenance,
+        "assurance": (await cases.case(db, candidate_id)).assurance,
+        "kept_back": task and task.kept_back,
         "decision": decision and asdict(decision),
         "attempts": [asdict(attempt) for attempt in await attempts.history(db, candidate_id)],
         "model_use": [asdict(use) for use in await spending.uses(db, candidate_id)],
@@ -116,6 +119,8 @@ def _page(facts: dict[str, Any]) -> Iterator[str]:
     yield f"{facts['repo']}  {facts['language']}  base {facts['base_commit'][:10]}  merge {facts['merge_commit'][:10]}"
     if decision := facts["decision"]:
         yield f"a person chose to {decision['action']} it; the pipeline had it {decision['automatic']}"
+    if facts["assurance"]:
+        yield f"assurance {facts['assurance']}, with {count(facts['kept_back'], 'case')} kept back"
     if facts["environment"]:
         yield f"image {facts['environment']['image']}"
     yield from _section("Attempts", [_attempt(attempt) for attempt in facts["attempts"]])

@@ -38,6 +38,8 @@ def rollout(
     reviewer: filters.Reviewers = None,
     strength: filters.Strengths = None,
     split: filters.Splits = None,
+    assurance: filters.Assurances = None,
+    kept_back: filters.KeptBack = None,
     solved: filters.Solved = None,
     solver: filters.Solvers = None,
     workspace: WorkspaceOption = None,
@@ -52,7 +54,8 @@ def rollout(
         raise InputError("--samples asks for rollouts, so it does not go with --cancel or --report.")
     given = [f"rollout.model.{key}={value}" for key, value in (("name", model), ("base_url", base_url)) if value]
     call = Invocation.of(context, workspace, [*(flags or ()), *given])
-    chosen = filters.of(ids, language, repo, provenance, reviewer, strength, split, solved=solved, solvers=solver)
+    named = {"assurance": assurance, "kept_back": kept_back, "solved": solved, "solvers": solver}
+    chosen = filters.of(ids, language, repo, provenance, reviewer, strength, split, **named)
 
     def select(db: Database) -> Catalogue:
         return Catalogue(db, call.workspace, call.settings, chosen)

@@ -10,15 +10,22 @@ import typer
 from swestream_tui.cli.app import WorkspaceOption, app
 from swestream_tui.cli.commands.inspect import Json
 from swestream_tui.cli.invocation import Invocation
+from swestream_tui.domain.assurance import Assurance
 from swestream_tui.domain.text import one_line
+from swestream_tui.store.database import Database
+from swestream_tui.store.views import assurance
 from swestream_tui.store.views.insights import MEASURES, Insights, insights
 
 
 @app.command(rich_help_panel="Read")
 def stats(context: typer.Context, as_json: Json = False, workspace: WorkspaceOption = None) -> None:
     """Show the funnel, the reasons for rejection, the yield and the size of the tasks."""
-    found = Invocation.of(context, workspace).with_database(insights)
-    print(json.dumps(_facts(found)) if as_json else "\n".join(_page(found)))
+
+    async def read(db: Database) -> tuple[Insights, dict[Assurance, int]]:
+        return await insights(db), await assurance.totals(db)
+
+    found, levels = Invocation.of(context, workspace).with_database(read)
+    print(json.dumps(_facts(found) | {"assurance": levels}) if as_json else "\n".join(_page(found, levels)))
 
 
 def _facts(found: Insights) -> dict[str, Any]:
@@ -28,7 +35,7 @@ def _facts(found: Insights) -> dict[str, Any]:
     return facts
 
 
-def _page(found: Insights) -> Iterator[str]:
+def _page(found: Insights, levels: dict[Assurance, int]) -> Iterator[str]:
     yield ", ".join(f"{total:,} {state}" for state, total in found.states.items() if total) or "No candidates yet."
     if found.tasks_per_hour:
         yield f"{found.tasks_per_hour:,.0f} tasks an hour, in the latest hour of work"
@@ -60,6 +67,7 @@ def _page(found: Insights) -> Iterator[str]:
     made, agreement = found.provenance, found.agreement
     if found.sizes:
         yield f"\n{made.original:,} original, {made.augmented:,} augmented"
+        yield "Assurance: " + ", ".join(f"{total:,} {level}" for level, total in levels.items() if total)
     if agreement.compared:
         yield f"A person agreed with {agreement.agreed:,} of the {agreement.compared:,} verdicts that they reviewed."
     if agreement.held:

@@ -1,7 +1,7 @@
 """C++: CMake builds, with GoogleTest, Catch2, doctest or plain CTest."""
 
 from swestream_tui.domain.snapshot import ChangeInRepo
-from swestream_tui.ecosystems.cpp import layout, plan, recipes, syntax
+from swestream_tui.ecosystems.cpp import examples, layout, plan, recipes, syntax
 from swestream_tui.ecosystems.cpp.project import Project
 from swestream_tui.ecosystems.protocol import Ecosystem, Unsupported
 
@@ -18,6 +18,7 @@ def _new_dependencies(subject: ChangeInRepo) -> tuple[str, ...]:
 ECOSYSTEM = Ecosystem(
     languages=layout.LANGUAGES,
     grammars=syntax.GRAMMARS,
+    examples=examples.SYNTAX,
     role=layout.role,
     recipes=lambda subject: recipes.ladder(Project(subject)),
     plan=lambda subject, more=(): plan.plan(Project(subject), more),

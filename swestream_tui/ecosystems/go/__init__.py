@@ -1,11 +1,12 @@
 """Go: modules, tested with the standard `testing` package."""
 
-from swestream_tui.ecosystems.go import layout, modules, plan, protection, recipes, selection, syntax
+from swestream_tui.ecosystems.go import examples, layout, modules, plan, protection, recipes, selection, syntax
 from swestream_tui.ecosystems.protocol import Ecosystem
 
 ECOSYSTEM = Ecosystem(
     languages=layout.LANGUAGES,
     grammars=syntax.GRAMMARS,
+    examples=examples.SYNTAX,
     role=layout.role,
     recipes=recipes.ladder,
     plan=plan.plan,

@@ -1,7 +1,7 @@
 """Java: Maven and Gradle builds, with JUnit or TestNG."""
 
 from swestream_tui.domain.snapshot import ChangeInRepo
-from swestream_tui.ecosystems.java import layout, plan, recipes, syntax
+from swestream_tui.ecosystems.java import examples, layout, plan, recipes, syntax
 from swestream_tui.ecosystems.java.project import Project
 from swestream_tui.ecosystems.protocol import Ecosystem, Unsupported
 
@@ -18,6 +18,7 @@ def _new_dependencies(subject: ChangeInRepo) -> tuple[str, ...]:
 ECOSYSTEM = Ecosystem(
     languages=layout.LANGUAGES,
     grammars=syntax.GRAMMARS,
+    examples=examples.SYNTAX,
     role=layout.role,
     recipes=lambda subject: recipes.ladder(Project(subject)),
     plan=lambda subject, more=(): plan.plan(Project(subject), more),

@@ -1,12 +1,13 @@
 """JavaScript and TypeScript on Node.js."""
 
-from swestream_tui.ecosystems.node import layout, packages, plan, product, suite, syntax
+from swestream_tui.ecosystems.node import examples, layout, packages, plan, product, suite, syntax
 from swestream_tui.ecosystems.node.recipes import Ladder
 from swestream_tui.ecosystems.protocol import Ecosystem
 
 ECOSYSTEM = Ecosystem(
     languages=layout.LANGUAGES,
     grammars=syntax.GRAMMARS,
+    examples=examples.SYNTAX,
     role=layout.role,
     recipes=lambda subject: iter(Ladder(subject)),
     plan=plan.plan,

@@ -2,7 +2,7 @@
 
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.protocol import Ecosystem
-from swestream_tui.ecosystems.python import doctests, layout, manifests, plan, product, suite, syntax
+from swestream_tui.ecosystems.python import doctests, examples, layout, manifests, plan, product, suite, syntax
 from swestream_tui.ecosystems.python.files import Folder
 from swestream_tui.ecosystems.python.recipes import Ladder
 
@@ -16,6 +16,7 @@ def _new_dependencies(subject: ChangeInRepo) -> tuple[str, ...]:
 ECOSYSTEM = Ecosystem(
     languages=layout.LANGUAGES,
     grammars=syntax.GRAMMARS,
+    examples=examples.SYNTAX,
     role=layout.role,
     recipes=lambda subject: iter(Ladder(subject)),
     plan=plan.plan,

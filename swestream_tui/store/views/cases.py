@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from swestream_tui.domain.assurance import Assurance
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.outcome import Trial
-from swestream_tui.domain.rollout import Rollout
+from swestream_tui.domain.recipe import PERSON, RULES
+from swestream_tui.domain.rollout import Rollout, basis_of
 from swestream_tui.domain.task import Dossier, Task
 from swestream_tui.store import attempts, candidates, decisions, results, rollouts, spending
 from swestream_tui.store.attempts import Attempt
@@ -28,6 +30,15 @@ class Case:
     @property
     def task(self) -> Task | None:
         return Task.of(self.candidate, self.dossier)
+
+    @property
+    def assurance(self) -> Assurance | None:
+        task, review = self.task, self.dossier.review
+        if task is None:
+            return None
+        reviewer = PERSON if self.decision or task.statement.by_person else review.author if review else RULES
+        resolved = {each.basis for each in self.rollouts if each.resolved}
+        return Assurance.of(task.statement.behaviours is not None, reviewer, basis_of(task.spec) in resolved)
 
 
 async def case(db: Reader, candidate_id: str, earlier: Case | None = None) -> Case:

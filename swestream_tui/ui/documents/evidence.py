@@ -72,6 +72,7 @@ def _makers(case: Case) -> Iterator[tuple[str, str]]:
     dossier = case.dossier
     if task := case.task:
         yield "provenance", task.provenance
+        yield "assurance", f"{case.assurance}, with {count(task.kept_back, 'case')} kept back"
     if dossier.environment:
         yield "image", f"{dossier.environment.recipe.author}, with the {dossier.environment.recipe.name} recipe"
     if dossier.suite:

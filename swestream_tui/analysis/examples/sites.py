@@ -1,0 +1,131 @@
+"""Finding the code that a test id names."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from swestream_tui.analysis.examples.source import Mark, TestFile, ancestors, unquoted
+from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.domain.snapshot import Snapshot
+from swestream_tui.ecosystems.protocol import Ecosystem
+
+_PLACEHOLDER = re.compile(r"\$\{[^}]*\}|%[sdifjop#]|\$[\w.]+")
+_MOST_SEARCHES = 10
+_MOST_FOUND = 4
+
+
+@dataclass(frozen=True)
+class Site:
+    """One test in a file."""
+
+    file: TestFile
+    test: Node
+
+    def part(self, name: str) -> Node | None:
+        return next(iter(self.file.parts(self.test, Mark.TEST, f"test.{name}")), None)
+
+    @property
+    def whole(self) -> Node:
+        """The test with its decorators."""
+        parent = self.test.parent
+        return parent if parent and parent in self.file[Mark.WRAPPER] else self.test
+
+    @property
+    def title(self) -> str:
+        name = self.part("name")
+        return re.sub(r"""\\(["'`])""", r"\1", unquoted(self.file.raw(name))) if name else ""
+
+    @property
+    def suites(self) -> list[str]:
+        """The names of the classes or groups around it."""
+        names = [name for node in ancestors(self.test) for name in self.file.parts(node, Mark.SUITE, "suite.name")]
+        fixture = self.part("fixture")
+        return [unquoted(self.file.raw(name)) for name in (*names, *filter(None, [fixture]))]
+
+    def span_in(self, test: str) -> tuple[int, int] | None:
+        """Where an id holds this test's title. What follows it names a case."""
+        fixed = _PLACEHOLDER.split(self.title)
+        if not any(part.strip() for part in fixed) or not all(part in test for part in fixed):
+            return None
+        title = "(?:(?! > ).)*".join(map(re.escape, fixed))
+        found = re.search(rf"(?:^|::|[#./]|[>:] )({title})(?:$|[\[/])", test)
+        return found.span(1) if found else None
+
+    def is_home_of(self, test: str) -> bool:
+        """Whether the id names this very file and class, as against one that inherits the test."""
+        return _names_file(test, self.file.path) and all(suite in test for suite in self.suites)
+
+
+class TestFiles:
+    """The test files of the repository after a change, each parsed when it is first needed."""
+
+    def __init__(self, parsed: ParsedChange, merged: Snapshot, ecosystem: Ecosystem) -> None:
+        self._parsed, self._merged, self._ecosystem = parsed, merged, ecosystem
+        self._edits = {edit.path: edit for edit in parsed.tests if edit.regions is None}
+        self._files: dict[str, TestFile | None] = {}
+        self._searched: dict[str, list[str]] = {}
+
+    @property
+    def changed(self) -> list[TestFile]:
+        return list(self._open_all(self._edits))
+
+    @property
+    def data(self) -> dict[str, str]:
+        """The text of each file that the change adds or alters for its tests, and that is not code."""
+        return {path: edit.new_text for path, edit in self._edits.items() if edit.added and not self.open(path)}
+
+    def open(self, path: str) -> TestFile | None:
+        """None for a file that is missing, or is not in the repository's language."""
+        if path not in self._files:
+            edit, syntax = self._edits.get(path), self._ecosystem.examples
+            grammar = next((each for each in self._ecosystem.grammars if path.endswith(each.suffixes)), None)
+            text = grammar and (edit.new_text if edit else self._merged.read(path))
+            changed = edit.added if edit else ()
+            self._files[path] = TestFile(path, text, changed, grammar, syntax) if text and grammar and syntax else None
+        return self._files[path]
+
+    def locate(self, test: str) -> Site | None:
+        """The code of a test. It is looked for in the changed files and the id's own, and then in the repository."""
+        found = self._best(test, [test.partition("::")[0], *self._edits])
+        if found and found.is_home_of(test):
+            return found
+        return self._best(test, [*([found.file.path] if found else []), *self._search(test)])
+
+    def fixture_files(self, file: TestFile) -> Iterator[TestFile]:
+        """The nearest first."""
+        folders = file.path.split("/")[:-1]
+        for depth in range(len(folders), -1, -1):
+            yield from self._open_all("/".join([*folders[:depth], name]) for name in file.syntax.fixture_files)
+
+    def _open_all(self, paths: Iterable[str]) -> Iterator[TestFile]:
+        return filter(None, map(self.open, dict.fromkeys(paths)))
+
+    def _best(self, test: str, paths: list[str]) -> Site | None:
+        def fit(site: Site) -> tuple[bool, int, int, bool]:
+            suites = sum(1 if suite in test else -1 for suite in site.suites)
+            return site.is_home_of(test), suites, len(site.title), site.file.is_changed(site.whole)
+
+        sites = (Site(file, node) for file in self._open_all(paths) for node in file.inside(file.root, Mark.TEST))
+        return max((site for site in sites if site.span_in(test)), key=fit, default=None)
+
+    def _search(self, test: str) -> list[str]:
+        """The files that hold the last name in an id."""
+        name = re.split(r"::|#| > ", test.partition("[")[0])[-1].partition("/")[0]
+        if name and name not in self._searched and len(self._searched) < _MOST_SEARCHES:
+            rows = self._parsed.git.grep("-l", "-I", "-w", "-F", "-e", name, self._parsed.merge, "--")
+            paths = [row.partition(":")[2] for row in rows.splitlines()]
+            self._searched[name] = sorted(paths, key=lambda path: not _names_file(test, path))[:_MOST_FOUND]
+        return self._searched.get(name, [])
+
+
+def _names_file(test: str, path: str) -> bool:
+    """Whether an id starts with this file, with the class that it is named after, or with its package."""
+    start, mark, _ = test.partition("::")
+    folder, name = posixpath.split(path)
+    stem, suffix = posixpath.splitext(name)
+    if not mark:
+        return stem in re.split(r"\W", test.partition("#")[0])
+    return start == path if start.endswith(suffix) else start.endswith(folder)

@@ -1,0 +1,57 @@
+"""Gathering what a statement is made from: by reading the change, and by running its examples."""
+
+import asyncio
+import re
+
+from swestream_tui.analysis.examples.cutting import CutTest, cut_tests
+from swestream_tui.analysis.examples.sites import TestFiles
+from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.checks.fairness import gives
+from swestream_tui.checks.leaks import find_leaks
+from swestream_tui.checks.reading import parse_change, read_evidence
+from swestream_tui.domain.evidence import Evidence
+from swestream_tui.domain.outcome import TestRun
+from swestream_tui.domain.task import ValidatedChange
+from swestream_tui.ecosystems.protocol import Ecosystem
+from swestream_tui.experiments.examples import TriedTest, try_examples
+from swestream_tui.experiments.workbench import Workbench
+from swestream_tui.sources.mirror import Mirror
+from swestream_tui.statements.behaviours import find_behaviours
+from swestream_tui.statements.compose import Material
+from swestream_tui.statements.history import from_history
+from swestream_tui.statements.repair import Repair
+
+
+async def gather(bench: Workbench, validated: ValidatedChange, before: TestRun) -> Material:
+    """`before` is validation's last run before the fix."""
+    parsed = await asyncio.to_thread(parse_change, bench.mirror, validated)
+    tests = await asyncio.to_thread(cut, bench.mirror, bench.ecosystem, parsed, validated, before)
+    tried = await try_examples(bench, validated, tests, before)
+    evidence = await asyncio.to_thread(read_evidence, parsed, validated, before)
+    return await asyncio.to_thread(material_of, parsed, validated, evidence, tried)
+
+
+def cut(
+    mirror: Mirror, ecosystem: Ecosystem, parsed: ParsedChange, validated: ValidatedChange, before: TestRun
+) -> list[CutTest]:
+    files = TestFiles(parsed, mirror.snapshot(validated.candidate.merge_commit), ecosystem)
+    return cut_tests(files, validated.validation.lists.f2p, before)
+
+
+def material_of(
+    parsed: ParsedChange, validated: ValidatedChange, evidence: Evidence, tried: list[TriedTest]
+) -> Material:
+    candidate, change = validated.candidate, validated.change
+    private = [need for need in evidence.needs if not need.public]
+
+    def leaks(text: str) -> bool:
+        return any(gives(text, need) for need in private) or bool(find_leaks(text, evidence.secrets, candidate, change))
+
+    strings = " ".join(literal.text for file in parsed.sources for literal in file.literals)
+    return Material(
+        validated,
+        evidence,
+        from_history(candidate, change, evidence, Repair.of(parsed, evidence.needs)),
+        find_behaviours(tried, set(re.findall(r"\w+", strings)), leaks),
+        {each.name for file in parsed.sources for each in file.new.declarations if each.public},
+    )

@@ -1,0 +1,204 @@
+"""The examples that are cut from tests in each language, and the probes that run them."""
+
+import ast
+from textwrap import dedent
+
+import pytest
+
+from swestream_tui import ecosystems
+from swestream_tui.ecosystems.parsing import SyntaxTree
+from tests.statements.described import WRONG, Described
+
+
+@pytest.fixture
+def cut(history):
+    """Lines that start with `+` are those that the change adds."""
+
+    def cut(language, path, text, *tests, base=(), new=(), message=WRONG):
+        rows = dedent(text).lstrip("\n").splitlines(keepends=True)
+        old = "".join(row[1:] if row[0] == " " else row for row in rows if row[0] != "+")
+        merged = "".join(row[1:] if row[0] in " +" else row for row in rows)
+        source = f"src/sums.{path.rpartition('.')[2]}"
+        before, after = {path: old, source: "\n", **dict(base)}, {path: merged, source: "a;\n", **dict(new)}
+        found = Described(history, before, after, dict.fromkeys(tests, message), language=language)
+        syntax = ecosystems.for_language(language).examples
+        for name, probed in found.sources.items():
+            assert not SyntaxTree(ecosystems.grammar_of(name), syntax.for_parser(probed), syntax.query).root.has_error
+            if language == "python":
+                ast.parse(probed)
+        return found
+
+    return cut
+
+
+def bodies(found):
+    return [cut.body for cut in found.cuts]
+
+
+def test_only_the_new_check_and_what_it_needs_is_kept(cut):
+    text = """
+     import os
+     from sums import Shelf, mean, total
+
+     def test_shelf(shelf, tmp_path):
+         '''The cause is the cache.'''
+         other = Shelf()
+         assert mean(other) == 0
+         shelf.add(tmp_path)  # It forgets to count.
+         note = '''one
+         two'''
+    +    assert total(shelf, note) == 1, "the cache is stale"
+         assert os.sep
+    """
+    conftest = "import pytest\nfrom sums import Shelf\n\n@pytest.fixture\ndef shelf():\n    return Shelf(size=2)\n"
+    found = cut("python", "tests/test_a.py", text, "tests/test_a.py::test_shelf", base={"tests/conftest.py": conftest})
+    [example] = found.cuts
+    assert example.body == "shelf.add(tmp_path)\nnote = '''one\n    two'''\nassert total(shelf, note) == 1"
+    assert (example.context[0], example.context[-1]) == ("from sums import Shelf, total", "shelf = Shelf(size=2)")
+    assert example.probe.id == "tests/test_a.py::test_shelf_example1"
+
+
+def test_each_new_row_of_a_parametrised_test_is_a_case(cut):
+    text = """
+     import pytest
+     ROWS = [
+         ([1], 1),
+    +    pytest.param([], 0, id="empty"),
+    +    ([2, 3], 5),
+     ]
+
+     @pytest.mark.parametrize("values, wanted", ROWS)
+     def test_total(values, wanted, capsys):
+         assert total(values) == wanted
+    """
+    found = cut("python", "tests/test_a.py", text, "tests/test_a.py::test_total[empty]")
+    assert sorted(bodies(found)) == [
+        "values = [2, 3]\nwanted = 5\n\nassert total(values) == wanted",
+        "values = []\nwanted = 0\n\nassert total(values) == wanted",
+    ]
+    assert "def test_total_example1(capsys):" in found.sources["tests/test_a.py"]
+
+
+def test_an_inherited_unittest_reads_as_plain_code_for_each_class(cut):
+    text = """
+     class Checks:
+         def setUp(self):
+             self.shelf = self.Kind()
+
+    +    def test_total(self):
+    +        self.assertEqual(total(self.shelf) or 1, 2)
+    """
+    heirs = "from . import Checks\n\nclass TestA(Checks):\n    Kind = list\n\nclass TestB(Checks):\n    Kind = set\n"
+    tests = [f"tests/test_a.py::Test{name}::test_total" for name in "AB"]
+    found = cut("python", "tests/__init__.py", text, *tests, base={"tests/test_a.py": heirs})
+    assert set(bodies(found)) == {"assert (total(shelf) or 1) == 2"}
+    assert [each.context for each in found.cuts] == [(f"Kind = {kind}", "shelf = Kind()") for kind in ("list", "set")]
+    assert "Likewise with `Kind = set`" in found.text
+
+
+def test_a_data_file_that_comes_with_the_tests_is_shown(cut):
+    text = """
+     @pytest.mark.parametrize("name", os.listdir("."))
+     def test_file(name):
+         assert total(read(name)) == 0
+    """
+    found = cut(
+        "python", "tests/test_a.py", text, "tests/test_a.py::test_file[odd.txt]", new={"tests/odd.txt": "1 -1\n"}
+    )
+    assert "With this in `tests/odd.txt`:\n\n```\n1 -1\n```" in found.text
+    assert 'name = "odd.txt"' in found.text
+
+
+def test_javascript_keeps_the_set_up_of_the_suite_and_binds_rows(cut):
+    text = """
+     import { mean, total } from '../src/sums'
+     describe('sums', () => {
+       let shelf
+       beforeEach(() => { shelf = [] })
+    +  it.each([[1, 2], [3, 6]])('doubles %i', (value, wanted) => {
+    +    expect(total(shelf, value)).toBe(wanted)
+    +  })
+     })
+    """
+    found = cut(
+        "javascript", "test/a.test.js", text, "test/a.test.js::sums > doubles 1", "test/a.test.js::sums > doubles 3"
+    )
+    first = found.cuts[0]
+    assert first.body == "const value = 1;\nconst wanted = 2;\n\nexpect(total(shelf, value)).toBe(wanted)"
+    assert first.context == ("import { total } from '../src/sums'", "let shelf", "shelf = []")
+    assert (first.probe.id, found.task.kept_back) == ("test/a.test.js::sums > example 1", 1)
+
+
+def test_typescript_checks_that_differ_only_in_what_they_expect_stay_together(cut):
+    text = """
+    +test('report', async () => {
+    +  const text: string = await report([1])
+    +  expect(text).toContain('total')
+    +  expect(text).toContain('mean')
+    +})
+    """
+    [example] = cut("typescript", "test/a.test.ts", text, "test/a.test.ts::report").cuts
+    assert "'total'" in example.body and "'mean'" in example.body
+    assert example.probe is None
+
+
+def test_a_go_table_gives_one_case_for_each_new_row(cut):
+    text = """
+     package sums
+
+     func TestTotal(t *testing.T) {
+         unrelated := 1
+         use(unrelated)
+         tests := []struct{ in, want int }{
+             {1, 1},
+    +        {2, 4}, // It overflowed.
+    +        {3, 6},
+         }
+         for _, tc := range tests {
+             if got := Total(tc.in); got != tc.want {
+                 t.Errorf("got %d", got)
+             }
+         }
+     }
+    """
+    found = cut("go", "sums_test.go", text, "example.invalid/sums::TestTotal", message="sums_test.go:13: got 2")
+    assert [body.partition("\nfor ")[0] for body in bodies(found)] == [
+        f"tests := []struct{{ in, want int }}{{\n    {row},\n}}" for row in ("{2, 4}", "{3, 6}")
+    ]
+    assert found.cuts[0].probe.id == "example.invalid/sums::TestTotal_example1"
+
+
+def test_java_says_what_a_test_expects_to_be_thrown_and_binds_values(cut):
+    text = """
+     class SumsTest {
+         private final Sums sums = new Sums();
+    +    @Test(expected = ArithmeticException.class)
+    +    public void empty() { sums.mean(); }
+    +    @ParameterizedTest
+    +    @ValueSource(ints = {1, 2})
+    +    void each(int value) { assertEquals(value, sums.total(value)); }
+     }
+    """
+    found = cut("java", "src/test/java/SumsTest.java", text, "SumsTest#empty", "SumsTest#each[1]")
+    assert bodies(found)[:2] == [
+        "sums.mean();\n// should throw ArithmeticException",
+        "int value = 1;\n\nassertEquals(value, sums.total(value));",
+    ]
+    assert found.cuts[0].context == ("private final Sums sums = new Sums();",)
+
+
+def test_a_cpp_section_is_cut_with_the_set_up_that_it_uses(cut):
+    text = """
+     TEST_CASE("sums") {
+       Shelf shelf;
+       int other = 1;
+       SUBCASE("old") { CHECK(other == 1); }
+    +  SUBCASE("new") {
+    +    CHECK(shelf.total(1) == 2);
+    +    CHECK(shelf.total(2) == 4);
+    +  }
+     }
+    """
+    found = cut("cpp", "test/sums_test.cpp", text, "test/sums_test.cpp::sums")
+    assert bodies(found) == ["Shelf shelf;\nCHECK(shelf.total(1) == 2);", "Shelf shelf;\nCHECK(shelf.total(2) == 4);"]
+    assert 'TEST_CASE("example 1") {' in found.sources["test/sums_test.cpp"]

@@ -1,0 +1,157 @@
+"""T1 to T7: statements from poor messages."""
+
+import pytest
+
+from swestream_tui.analysis.examples.cutting import SNAPSHOT
+from swestream_tui.domain.behaviour import NOT_TOLD
+from swestream_tui.domain.change import Passage
+from swestream_tui.domain.recipe import PERSON
+from swestream_tui.statements.compose import with_examples, with_statement
+from tests.statements.described import WRONG, Described
+
+FILE = "tests/test_words.py"
+HEAD = "import pytest\n\nfrom words import cells, clip\n"
+SOURCE = 'def clip(text, size):\n    return text[: size - 1] + "~"\n\n\ndef cells(line):\n    return line.split(";")\n'
+FIXED = SOURCE.replace("line.split", '(line or "").rstrip(";").split').replace(
+    "return text[", "return text if len(text) <= size else text["
+)
+FITS = """
+
+@pytest.mark.parametrize("text", ["oak", "elm", "birch"])
+def test_fits(text):
+    assert clip(text, 5) == text
+"""
+TRAILING = '\n\ndef test_trailing_separator():\n    assert cells("a;") == ["a"]\n'
+MISSING = '\n\ndef test_missing():\n    assert cells(None) == [""]\n'
+RECORDED = '\n\ndef test_page(snapshot):\n    assert cells("page;") == snapshot\n'
+RAISES = "AttributeError: 'NoneType' object has no attribute 'split'\nat words.py:6"
+PROBLEM = """A trailing separator gives an extra cell
+
+When a line ends in a separator, `cells` should not return an empty one."""
+
+
+@pytest.fixture
+def describe(history):
+    def describe(tests, message="fix", files=(), **more):
+        f2p = {
+            f"{FILE}::{name}": RAISES if name == "test_missing" else WRONG
+            for name in ("test_fits[oak]", "test_fits[elm]", "test_trailing_separator", "test_missing", "test_page")
+            if name.partition("[")[0] in tests
+        }
+        changed = {"words.py": FIXED, FILE: HEAD + tests, **dict(files)}
+        return Described(history, {"words.py": SOURCE, FILE: HEAD}, changed, f2p, message, **more)
+
+    return describe
+
+
+def test_t1_a_message_that_says_nothing_gives_a_statement_from_behaviour(describe):
+    found = describe(FITS, fails=lambda body: "birch" not in body and WRONG)
+    assert found.text.startswith("`clip` does not behave as expected\n")
+    assert 'from words import clip\n\ntext = "oak"\n\nassert clip(text, 5) == text\n' in found.text
+    assert WRONG in found.text and "elm" not in found.text and "test_" not in found.text
+    assert (found.failed(), found.task.kept_back, found.task.provenance) == ({}, 1, "augmented")
+
+
+def test_an_example_that_does_not_fail_before_the_fix_is_never_used(describe):
+    found = describe(FITS, fails=lambda body: "")
+    assert "oak" not in found.text
+    assert set(found.failed()) == {"fairness", "sufficiency"}
+
+
+def test_t2_a_behaviour_that_the_words_omit_is_shown(describe):
+    found = describe(TRAILING + MISSING, PROBLEM)
+    assert found.text.startswith(PROBLEM)
+    assert "cells(None)" in found.text and "'NoneType' object" in found.text and "words.py" not in found.text
+    assert (found.failed(), len(found.lists.f2p)) == ({}, 2)
+
+
+def test_t2_a_persons_statement_is_checked_and_loses_no_test(describe):
+    found = describe(TRAILING + MISSING, PROBLEM)
+    assert "test_missing" in found.failed(text=PROBLEM, author=PERSON)["fairness"]
+    assert not found.failed(text=f"{PROBLEM} A missing line has one empty cell.", author=PERSON)
+
+
+@pytest.mark.parametrize(
+    "repair",
+    [
+        "Use rstrip in cells()",
+        "The line now goes through rstrip first, which the manual recommends for a trailing separator.",
+        "Remove the trailing separator before splitting the cells. This keeps the rest as it is.",
+        "Fix the extra cell by trimming the separator.",
+        "The extra cell appears because the separator is never trimmed.",
+        "Add a guard for the trailing separator in `cells`.",
+    ],
+)
+def test_t3_the_edit_is_left_out_in_code_and_in_prose(describe, repair):
+    found = describe(TRAILING, f"{PROBLEM}\n\n{repair}")
+    assert found.text.startswith(f"{PROBLEM}\n\n## To reproduce\n")
+
+
+def test_t4_a_snapshot_test_leaves_the_list(describe):
+    found = describe(TRAILING + RECORDED, PROBLEM)
+    assert (found.lists.dropped, found.failed()) == ({f"{FILE}::test_page": f"{NOT_TOLD}: {SNAPSHOT}"}, {})
+    assert found.task.statement.basis == found.task.validation.basis
+
+
+@pytest.mark.parametrize(
+    "test", [RECORDED, RECORDED.replace("(snapshot)", "()").replace("snapshot", repr(["cell"] * 500))]
+)
+def test_t4_a_task_that_rests_on_a_snapshot_is_held(describe, test):
+    found = describe(test, f"{PROBLEM} It spoils each page.")
+    assert "test_page" in found.failed()["fairness"]
+    assert found.lists.f2p == (f"{FILE}::test_page",)
+
+
+def test_a_persons_statement_keeps_the_tests_that_rules_cannot_show(describe):
+    found = describe(TRAILING + RECORDED, PROBLEM)
+    theirs = type(found.task.statement)(PROBLEM, "commit", "", PERSON)
+    assert len(with_statement(found.material, theirs).validation.lists.f2p) == 2
+
+
+def test_t5_review_notes_link_lines_and_a_second_interface_are_left_out(describe):
+    notes = (
+        "* Address the review of `cells`\n\n* The reviewer asked for another separator in the cells.\n\n## Interface"
+    )
+    changelog = "- `cells` drops a trailing separator.\n\n[1.1.0]: https://example.invalid/cells/v1.0...v1.1\n"
+    found = describe(TRAILING, f"{PROBLEM}\n\n{notes}", {"CHANGELOG.md": changelog})
+    assert not any(noise in found.text for noise in ("review", "https", "1.1.0", "## Interface"))
+
+
+def test_t6_padding_does_not_thicken_a_thin_statement(describe):
+    found = describe(TRAILING)
+    thin = "Trailing separator cells"
+    for text in (thin, f"{thin} blorp", f"{thin} blorp zindle quarf plonk vexil drabble snork wibble"):
+        assert list(found.failed(text=text, author=PERSON)) == ["sufficiency"]
+
+
+@pytest.mark.parametrize("message", ["Merge commit from fork", "Make the CI run for `cells` green again"])
+def test_t7_a_message_about_the_work_is_not_the_statement(describe, message):
+    assert describe(TRAILING, message).text.startswith("`cells` does not behave as expected\n\n## To reproduce\n")
+
+
+def test_t7_a_changelog_entry_that_repeats_the_message_is_said_once(describe):
+    found = describe(TRAILING, PROBLEM, {"CHANGELOG.md": "- A trailing separator gave an extra, empty cell.\n"})
+    assert found.text.count("extra") == 1
+
+
+def test_an_issue_that_is_enough_stands_and_one_that_is_not_gains_an_example(describe):
+    issue = Passage("issue", PROBLEM.partition("\n\n")[2], PROBLEM.partition("\n")[0])
+    found = describe(TRAILING, issue=issue)
+    assert (found.text.partition("\n\n## Interface")[0], found.task.provenance, found.failed()) == (
+        PROBLEM,
+        "original",
+        {},
+    )
+
+
+def test_an_issue_that_omits_a_behaviour_gains_only_that_example(describe):
+    found = describe(TRAILING + MISSING, issue=Passage("issue", PROBLEM))
+    assert found.text.startswith(PROBLEM) and "cells(None)" in found.text and '"a;"' not in found.text
+    assert (found.task.provenance, found.task.statement.origin, found.failed()) == ("augmented", "issue, examples", {})
+
+
+def test_a_writers_text_gains_the_examples_once_and_before_its_interface(describe):
+    groups = describe(MISSING).material.behaviours.groups
+    text = with_examples(f"{PROBLEM}\n\n## Interface\n\n- `cells`", groups)
+    assert text.index("cells(None)") < text.index("## Interface")
+    assert with_examples(text, groups) == text
