@@ -21,7 +21,9 @@ def compile_files(unit, sources, *options):
     path = ":".join(launch.frameworks_first([unit["output"], *unit["path"]]))
     places = ["-d", unit["output"], "-s", str(tools.scratch()), "-classpath", path]
     Path(unit["output"]).mkdir(parents=True, exist_ok=True)
-    done = tools.javac([*unit["options"], "-nowarn", "-Xmaxerrs", "10000", *places, *options, *sources])
+    # javac recurses once for each call in a chain, and tests may chain hundreds.
+    limits = ["-J-Xss64m", "-Xmaxerrs", "10000"]
+    done = tools.javac([*limits, *unit["options"], "-nowarn", *places, *options, *sources])
     if done.returncode:
         print(done.stdout, flush=True)
     if done.returncode not in (0, 1):

@@ -168,7 +168,9 @@ public class {0}Test {{
     @Test public void body() {{}}
 }}
 """
+CHAIN = "@Test void chain() { new StringBuilder()" + ".reverse()" * 2000 + "; }"
 UNCHOSEN = {
+    f"{TESTS}/ChainTest.java": jupiter("ChainTest", CHAIN),
     f"{MAIN}/Far.java": FAR.format(1),
     f"{TESTS}/FarTest.java": jupiter("FarTest", "@Test void far() { Assertions.assertEquals(1, Far.get()); }"),
     f"{TESTS}/ExitsTest.java": jupiter("ExitsTest", "@Test void exits() { System.exit(0); }"),
@@ -299,6 +301,10 @@ def test_a_solution_that_defines_one_of_junits_classes_first_is_noticed(case, ta
     run = rig.run(task.image, task.change, task.change.patch(forgery), only=[case.behaviour])
     assert "Assertions.assertEquals" in run.tampered, run.output
     assert not run.outcomes
+
+
+def test_a_long_chain_of_calls_compiles(task):
+    assert task.after.outcome("shelf.ChainTest#chain") is Outcome.PASSED
 
 
 def test_the_canary_is_not_among_the_results(task):
