@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from swestream_tui.analysis.examples.cutting import Cut, CutTest, Probe
+from swestream_tui.analysis.examples.cutting import Cut, CutTest
 from swestream_tui.analysis.examples.failures import Failure, failure_of
+from swestream_tui.analysis.examples.probes import Probe
 from swestream_tui.domain.errors import OutOfMemory
 from swestream_tui.domain.outcome import Outcome, Pair, TestRun
 from swestream_tui.domain.patch import lines_of

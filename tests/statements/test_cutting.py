@@ -202,3 +202,27 @@ def test_a_cpp_section_is_cut_with_the_set_up_that_it_uses(cut):
     found = cut("cpp", "test/sums_test.cpp", text, "test/sums_test.cpp::sums")
     assert bodies(found) == ["Shelf shelf;\nCHECK(shelf.total(1) == 2);", "Shelf shelf;\nCHECK(shelf.total(2) == 4);"]
     assert 'TEST_CASE("example 1") {' in found.sources["test/sums_test.cpp"]
+
+
+def test_a_test_whose_rows_cannot_be_bound_is_shown_with_their_source(cut):
+    text = """
+     class SumsTest {
+    +    static Stream<Arguments> rows() { return Stream.of(arguments(1, 2)); }
+    +    @ParameterizedTest
+    +    @MethodSource("rows")
+    +    void doublesIt(int value, int wanted) { assertEquals(wanted, Sums.total(value)); }
+     }
+    """
+    found = cut("java", "src/test/java/SumsTest.java", text, "SumsTest#doublesIt[1]")
+    assert "arguments(1, 2)" in found.text and '@MethodSource("rows")\nvoid test_example(int value' in found.text
+    assert (found.cuts, found.failed()) == ([], {})
+
+
+def test_a_test_that_takes_what_it_wants_from_unnamed_data_is_not_shown(cut):
+    text = """
+    +def test_all():
+    +    for given, wanted in load_cases():
+    +        assert total(given) == wanted
+    """
+    found = cut("python", "tests/test_a.py", text, "tests/test_a.py::test_all", new={"tests/cases/odd.txt": "1 -1\n"})
+    assert "reads data" in found.failed()["fairness"]

@@ -3,11 +3,14 @@
 import pytest
 
 from swestream_tui.analysis.examples.cutting import SNAPSHOT
+from swestream_tui.analysis.examples.failures import failure_of
 from swestream_tui.domain.behaviour import NOT_TOLD
 from swestream_tui.domain.change import Passage
+from swestream_tui.domain.outcome import Outcome, Pair, TestResult, TestRun
 from swestream_tui.domain.recipe import PERSON
+from swestream_tui.experiments.examples import tried
 from swestream_tui.statements.compose import with_examples, with_statement
-from tests.statements.described import WRONG, Described
+from tests.statements.described import WRONG, Described, failing
 
 FILE = "tests/test_words.py"
 HEAD = "import pytest\n\nfrom words import cells, clip\n"
@@ -54,8 +57,8 @@ def test_t1_a_message_that_says_nothing_gives_a_statement_from_behaviour(describ
 
 def test_an_example_that_does_not_fail_before_the_fix_is_never_used(describe):
     found = describe(FITS, fails=lambda body: "")
-    assert "oak" not in found.text
-    assert set(found.failed()) == {"fairness", "sufficiency"}
+    assert 'text = "oak"' not in found.text and "def test_example(text):" in found.text
+    assert (found.failed(), found.task.kept_back) == ({}, 0)
 
 
 def test_t2_a_behaviour_that_the_words_omit_is_shown(describe):
@@ -155,3 +158,18 @@ def test_a_writers_text_gains_the_examples_once_and_before_its_interface(describ
     text = with_examples(f"{PROBLEM}\n\n## Interface\n\n- `cells`", groups)
     assert text.index("cells(None)") < text.index("## Interface")
     assert with_examples(text, groups) == text
+
+
+def test_a_cut_that_fails_after_the_fix_gives_way_to_the_whole_test(describe):
+    found = describe(TRAILING + '    assert cells("b;") == ["b"]\n')
+    [test] = found.tests
+    first = test.cuts[0].probe.id
+    pair = Pair(failing({first: WRONG}), TestRun((TestResult(first, Outcome.PASSED),)))
+    [example] = tried(test, found.sources, pair, failing(dict.fromkeys(test.tests, WRONG))).examples
+    assert '"a;"' in example.cut.body and '"b;"' in example.cut.body
+
+
+def test_a_failure_is_quoted_without_the_place_or_the_source_of_the_fault():
+    message = "RangeError: no such day <Day object at 0x7f01>\n  > 42 |   cause()\n    at day (/testbed/a.js:42:3)"
+    failure = failure_of(failing({"test": message}), "test", "a.test.js")
+    assert (failure.text, failure.error) == ("RangeError: no such day <Day object>", "RangeError")

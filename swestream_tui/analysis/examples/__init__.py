@@ -1,5 +1,6 @@
 """Cutting short examples from a change's F2P tests, in the same way in every language.
 
 `sites` finds the code of a test id. `cases` splits that code into its cases, and `slicing` keeps the statements that
-one case needs. `context` adds the definitions that they use, and `cutting` puts these together.
+one case needs. `context` adds the definitions that they use, `probes` makes a test that runs the case, and
+`cutting` puts these together.
 """

@@ -1,4 +1,4 @@
-"""The examples that can be cut from each F2P test, and the tests by which they are run."""
+"""The examples that can be cut from each F2P test."""
 
 import posixpath
 import re
@@ -12,6 +12,7 @@ from tree_sitter import Node
 from swestream_tui.analysis.examples.cases import Case, Splitter
 from swestream_tui.analysis.examples.context import Surroundings
 from swestream_tui.analysis.examples.parameters import Argument, arguments_of
+from swestream_tui.analysis.examples.probes import Probe, code_of, probe_of
 from swestream_tui.analysis.examples.sites import Site, TestFiles
 from swestream_tui.analysis.examples.source import STRING_BREAK, Mark, TestFile, unquoted
 from swestream_tui.domain.outcome import TestRun
@@ -24,16 +25,6 @@ MOST_HEIRS = 8
 """How many of the classes that inherit one test are looked at."""
 SNAPSHOT = "it compares with a snapshot or a digest"
 UNSEEN_DATA = "it reads data that comes with the hidden tests"
-
-
-@dataclass(frozen=True)
-class Probe:
-    """An example as a test of its own, to be put in front of the test that it was cut from."""
-
-    id: str
-    line: int
-    """It goes before this line of the file, counted from 1."""
-    code: str
 
 
 @dataclass(frozen=True)
@@ -52,7 +43,7 @@ class Cut:
     calls: tuple[str, ...]
     borrowed: tuple[str, ...] = ()
     data: tuple[tuple[str, str], ...] = ()
-    """The path and text of each file that it reads, and that comes with the hidden tests."""
+    """The path and the new lines of each data file that it reads."""
     is_old: bool = False
     """Whether the change leaves the test's own code as it was."""
     probe: Probe | None = None
@@ -113,25 +104,45 @@ class _Cutter:
         assert body
         if file.inside(site.whole, Mark.SNAPSHOT):
             return replace(uncut, obstacle=SNAPSHOT)
-        is_parametrised = bool(file.inside(site.whole, Mark.EACH))
-        if site.whole.has_error or (
-            not is_parametrised and any(self._case_of(test)[:1] == "[" for test in self._tests)
-        ):
-            return uncut  # Its inputs come from somewhere that an example would not show.
+        is_parametrised = bool(file.inside(site.whole, Mark.EACH) or file.inside(site.whole, Mark.EACH_MARKER))
+        has_unseen_inputs = not is_parametrised and any(self._case_of(test)[:1] == "[" for test in self._tests)
+        if has_unseen_inputs or (body.has_error and file.raw(body).count("{") != file.raw(body).count("}")):
+            return uncut
         heirs = sorted({self._stem(test): test for test in reversed(self._tests)}.values())[:MOST_HEIRS]
         surroundings = {test: Surroundings(self._files, site, test) for test in heirs}
-        cases = _interleaved(Splitter(file, self._failing).cases(body))
-        variants = ((case, each) for each in arguments_of(site, self._tests) for case in cases)
-        cuts = [cut for variant in islice(variants, MOST_CUTS) for cut in self._cuts(*variant, surroundings)]
-        whole: list[Cut] = []
-        if not is_parametrised and all(map(self._runs_it, heirs)):
+        cuts = [
+            cut for variant in islice(self._variants(body), MOST_CUTS) for cut in self._cuts(*variant, surroundings)
+        ]
+        if not all(map(self._runs_it, heirs)):
+            whole = []
+        elif is_parametrised:
+            whole = [self._with_header(test, around) for test, around in surroundings.items()]
+        else:
             same = {(cut.context, cut.body): cut for cut in cuts}
             everything = self._cuts(Case(tuple(file.children(body)), 0), (), surroundings)
             whole = [same.get((cut.context, cut.body), cut) for cut in everything]
-        reads_data = any(cut.data for cut in cuts)
-        if self._files.data and not (reads_data or file.is_changed(site.whole) or self._has_changed_context):
-            return replace(uncut, obstacle=UNSEEN_DATA)
-        return replace(uncut, cuts=tuple(cuts), whole=tuple(whole))
+        if self._files.data:  # What is wanted may then be in the data, unless the new code itself says it.
+            says_it = (file.is_changed(site.whole) and any(cut.values for cut in cuts)) or self._has_changed_context
+            cuts, whole = ([cut for cut in each if cut.data or says_it] for each in (cuts, whole))
+        return replace(uncut, cuts=tuple(cuts), whole=tuple(whole), obstacle="" if cuts or whole else self._obstacle)
+
+    @property
+    def _obstacle(self) -> str:
+        return UNSEEN_DATA if self._files.data else ""
+
+    def _variants(self, body: Node) -> Iterator[tuple[Case, tuple[Argument, ...]]]:
+        """Each case with each set of arguments. Code that the grammar misreads is not cut."""
+        cases = _interleaved(Splitter(self._file, self._failing).cases(body))
+        if not any(statement.has_error for case in cases for statement in case.statements):
+            yield from ((case, each) for each in arguments_of(self._site, self._tests) for case in cases)
+
+    def _with_header(self, test: str, around: Surroundings) -> Cut:
+        """A parametrised test as it stands but for its name, since only its header says what it is run with."""
+        site, file, title = self._site, self._file, self._site.part("name")
+        assert title
+        cut = self._cut(test, around, Case((site.whole,), 0, tuple(file.inside(site.whole, Mark.DOCSTRING)[:1])), ())
+        name = '"example"' if title in file[Mark.STRING] else "test_example"
+        return replace(cut, body=re.sub(rf"(?<![\w.]){re.escape(file.raw(title))}(?=[(,])", name, cut.body, count=1))
 
     def _stem(self, test: str) -> str:
         """An id up to the test's title."""
@@ -149,35 +160,15 @@ class _Cutter:
         """One for each class that gives the case another context. Each has a probe, unless validation has run it."""
         file, body = self._file, self._site.part("body")
         is_whole = body and list(case.statements) == file.children(body) and not (case.without or arguments)
-        is_verbatim = is_whole and not file.is_respelt(self._site.test)
-        name, probe = self._probe(case, arguments)
+        is_verbatim = is_whole and (self._site.test.has_error or not file.is_respelt(self._site.test))
+        probe = probe_of(self._site, case, arguments, next(self._numbers))
         cuts: dict[tuple[str, ...], Cut] = {}
         for test, around in surroundings.items():
             cut = self._cut(test, around, case, arguments)
             if not (is_verbatim and self._runs_it(test)):
-                cut = replace(cut, probe=replace(probe, id=self._stem(test) + name))
+                cut = replace(cut, probe=replace(probe, id=self._stem(test) + probe.id))
             cuts.setdefault(cut.context, cut)
         return list(cuts.values())
-
-    def _lines(self, case: Case, arguments: Sequence[Argument], for_reader: bool) -> list[str]:
-        file, lines = self._file, []
-        for each in arguments:
-            value = each.value if isinstance(each.value, str) else file.code(each.value, (), for_reader)
-            lines.append(file.syntax.binding.format(name=each.name, value=value))
-        previous: Node | None = None
-        for statement in case.statements:
-            gap = previous and file.source[previous.end_byte : statement.start_byte]
-            if (gap and re.search(rb"\n\s*\n\s*\Z", gap)) or (arguments and not previous):
-                lines.append("")
-            lines.append(
-                re.sub(
-                    r"\n{3,}|(?<=[{\[]\n)\n+|\n+(?=\n[\]}])",
-                    _fewer_breaks,
-                    file.code(statement, case.without, for_reader),
-                )
-            )
-            previous = statement
-        return lines
 
     def _cut(self, test: str, around: Surroundings, case: Case, arguments: Sequence[Argument]) -> Cut:
         file, without = self._file, case.without
@@ -185,30 +176,28 @@ class _Cutter:
         defined = {name for node in nodes for name in file.bound_inside(node)} | {each.name for each in arguments}
         members = {name for node in nodes for name in file.members(node)}
         used = {name for node in nodes for name in file.used(node, without)}
-        context = around.context(
-            used - defined | members, "\n".join(map(file.raw, nodes)), keeps_receiver=bool(members & defined)
-        )
+        if self._site.whole in nodes:  # Its header may name the source of its arguments in a string.
+            body = self._site.part("body")
+            used |= {unquoted(file.raw(each)) for each in file.literals(self._site.whole, [body] if body else ())}
+        context = around.context(used - defined | members, "\n".join(map(file.raw, nodes)), bool(members & defined))
         self._has_changed_context |= context.is_changed
-        lines = self._lines(case, arguments, for_reader=not context.keeps_receiver)
+        text = code_of(file, case, arguments, for_reader=not context.keeps_receiver).replace(STRING_BREAK, "\n")
         for error in file.inside(self._site.whole, Mark.THROWS):
-            lines.append(f"{file.syntax.comment} should throw {file.raw(error).removesuffix('.class')}")
+            text += f"\n{file.syntax.comment} should throw {file.raw(error).removesuffix('.class')}"
         values = [unquoted(each.value) for each in arguments if isinstance(each.value, str)]
         values += [unquoted(file.raw(each)) for node in nodes for each in file.literals(node, without)]
-        body, code = (
-            "\n".join(lines).replace(STRING_BREAK, "\n"),
-            [each.replace(STRING_BREAK, "\n") for each in context.code],
-        )
+        code = [each.replace(STRING_BREAK, "\n") for each in context.code]
         return Cut(
             test,
             tuple(code),
-            body,
+            text,
             case.kind,
             form=squeezed("".join(file.code(node, [*without, *file.literals(node)]) for node in case.statements)),
             values=tuple(values),
             calls=tuple(file.raw(call) for node in case.statements for call in file.inside(node, Mark.CALL, without)),
             borrowed=context.borrowed,
             is_old=not file.is_changed(self._site.whole),
-            data=tuple(self._data("\n".join([*code, body]))),
+            data=tuple(self._data("\n".join([*code, text]))),
         )
 
     def _data(self, code: str) -> Iterator[tuple[str, str]]:
@@ -221,38 +210,6 @@ class _Cutter:
             by_folder = posixpath.basename(folder) in named and posixpath.splitext(name)[1] not in types
             if by_folder or name in named or name.partition(".")[0] in named:
                 yield path, text
-
-    def _probe(self, case: Case, arguments: Sequence[Argument]) -> tuple[str, Probe]:
-        """A copy of the test under a new name, with this case as its body. Returns the name too."""
-        site, file = self._site, self._file
-        whole, title, body = site.whole, site.part("name"), site.part("body")
-        assert title and body
-        is_string = title in file[Mark.STRING]
-        name = f"example {next(self._numbers)}" if is_string else f"{site.title}_example{next(self._numbers)}"
-        edits = {title: f'"{name}"' if is_string else name}
-        for each in file.inside(whole, Mark.EACH):
-            edits[each] = "".join(map(file.raw, file.parts(each, Mark.EACH, "each.instead")[:1]))
-        edits |= dict.fromkeys(file.inside(whole, Mark.EACH_MARKER), file.syntax.plain_test)
-        if arguments and (parameters := site.part("parameters")):
-            bound = {each.name for each in arguments}
-            texts = map(file.raw, file.children(parameters))
-            left = [text for text in texts if text not in bound and re.split(r"\W", text)[0] not in bound]
-            edits[parameters] = f"({', '.join(left)})"
-        head, done = b"", whole.start_byte
-        for node in sorted(edits, key=lambda node: node.start_byte):
-            head, done = head + file.source[done : node.start_byte] + edits[node].encode(), node.end_byte
-        margin = file.margin(whole)
-        inner = margin + ("\t" if "\t" in margin else "    ")
-        lines = "\n".join(self._lines(case, arguments, for_reader=False)).split("\n")
-        code = "".join(f"\n{inner}{line}" for line in lines).replace(STRING_BREAK, "\n")
-        start = (head + file.source[done : body.start_byte]).decode(errors="replace").rstrip()
-        end = file.source[body.end_byte : whole.end_byte].decode(errors="replace")
-        block = f" {{{code}\n{margin}}}" if file.raw(body).startswith("{") else code
-        return name, Probe("", whole.start_point[0] + 1, f"{margin}{start}{block}{end}\n\n")
-
-
-def _fewer_breaks(gap: re.Match[str]) -> str:
-    return "\n\n" if len(gap[0]) > 2 and gap.string[gap.start() - 1] != "\n" else ""
 
 
 def _interleaved(cases: list[Case]) -> list[Case]:

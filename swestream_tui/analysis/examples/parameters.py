@@ -28,6 +28,8 @@ def arguments_of(site: Site, tests: Sequence[str]) -> list[tuple[Argument, ...]]
     """
     file = site.file
     tables = [_rows(file, each) for each in file.inside(site.whole, Mark.EACH)]
+    if not tables and file.inside(site.whole, Mark.EACH_MARKER):
+        return []
     if tables == [[]]:
         return _from_ids(site, tests)
     sets = [tuple(each for row in rows for each in row) for rows in islice(product(*tables), MOST_COMBINATIONS)]

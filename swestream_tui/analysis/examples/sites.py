@@ -74,8 +74,9 @@ class TestFiles:
 
     @property
     def data(self) -> dict[str, str]:
-        """The text of each file that the change adds or alters for its tests, and that is not code."""
-        return {path: edit.new_text for path, edit in self._edits.items() if edit.added and not self.open(path)}
+        """The new lines of each file that the change adds or alters for its tests, and that is not code."""
+        edits = (edit for path, edit in self._edits.items() if edit.added and not self.open(path))
+        return {edit.path: "\n".join(edit.added.values()) for edit in edits}
 
     def open(self, path: str) -> TestFile | None:
         """None for a file that is missing, or is not in the repository's language."""

@@ -159,7 +159,8 @@ class TestFile:
         text = re.sub(rf",\s*{_GONE_AFTER_COMMA}|{_GONE_WITH_DOT}(?:\.|, *)?", "", text)
         margin = self.margin(node)
         kept = (line for line in text.split("\n") if _GONE not in line or line.replace(_GONE, "").strip())
-        return "\n".join(line.replace(_GONE, "").removeprefix(margin).rstrip() for line in kept)
+        text = "\n".join(line.replace(_GONE, "").removeprefix(margin).rstrip() for line in kept)
+        return re.sub(r"(?<=[{\[\n]\n)\n+|\n+(?=\n[\]}])", "", text)
 
     def is_respelt(self, node: Node) -> bool:
         """Whether `code` changes what a failure inside the node would say."""
