@@ -12,6 +12,10 @@ from typing import Protocol
 from swestream_tui.domain.resources import Limits, Usage
 from swestream_tui.domain.text import one_line
 
+PULSE_SECONDS = 1.0
+STALL_SECONDS = 3.0
+"""A pulse that comes this late shows that the whole process stood still, as after SIGSTOP."""
+
 
 class Freezable(Protocol):
     async def freeze(self) -> bool: ...
@@ -34,6 +38,7 @@ class Activity:
         self._sandboxes: list[Freezable] = []
         self._frozen: list[Freezable] = []
         self._deadlines: dict[asyncio.Timeout, float] = {}
+        self._pulse: asyncio.TimerHandle | None = None
 
     @property
     def parked(self) -> bool:
@@ -59,13 +64,24 @@ class Activity:
 
     @asynccontextmanager
     async def deadline(self, seconds: float) -> AsyncIterator[asyncio.Timeout]:
-        """Like `asyncio.timeout`, but the clock stands still while the step is parked."""
+        """Like `asyncio.timeout`, but the clock stands still while the step is parked or the process is stopped."""
         async with asyncio.timeout(None if self.parked else seconds) as timeout:
             self._deadlines[timeout] = seconds
+            if self._pulse is None:
+                self._beat()
             try:
                 yield timeout
             finally:
                 del self._deadlines[timeout]
+                if self._pulse and not self._deadlines:
+                    self._pulse.cancel()
+                    self._pulse = None
+
+    def extend_deadlines(self, seconds: float) -> None:
+        """Gives back time that was lost through no fault of the step's."""
+        for timeout in self._deadlines:
+            if (when := timeout.when()) is not None and not timeout.expired():
+                timeout.reschedule(when + seconds)
 
     @asynccontextmanager
     async def waiting(self, what: str) -> AsyncIterator[None]:
@@ -124,6 +140,12 @@ class Activity:
     def drain(self) -> str:
         text, self._log = "".join(self._log), []
         return text
+
+    def _beat(self) -> None:
+        loop = asyncio.get_running_loop()
+        if self._pulse and (late := loop.time() - self._pulse.when()) > STALL_SECONDS:
+            self.extend_deadlines(late)
+        self._pulse = loop.call_later(PULSE_SECONDS, self._beat)
 
     def _park(self) -> None:
         self._stop_clocks()

@@ -96,12 +96,14 @@ def maven(folder, arguments, modules=()):
     options += ["-Dmaven.artifact.threads=16"]
     # Maven would wait half an hour for a download that has stalled. Versions before 3.9 read the first name.
     options += ["-Dmaven.wagon.rto=120000", "-Daether.connector.requestTimeout=120000"]
+    options += ["-Dscan=false"]  # A project may ask for a build scan, which would publish facts about this machine.
     return subprocess.run(["mvn", "--batch-mode", *options, *arguments], cwd=folder, env=env).returncode
 
 
 def gradle(folder, arguments, modules=()):
     options = " ".join([*QUICK, "-Xmx1g"])
-    command = ["gradle", "--no-daemon", "--console=plain", "--no-build-cache", f"-Dorg.gradle.jvmargs={options}"]
+    command = ["gradle", "--no-daemon", "--no-scan", "--console=plain", "--no-build-cache"]
+    command += [f"-Dorg.gradle.jvmargs={options}"]
     command += ["-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.unsafe.configuration-cache=false"]
     command += ["--init-script", str(HERE / "describe.gradle"), f"-Dswestream.modules={':'.join(modules)}"]
     return subprocess.run([*command, *arguments], cwd=folder, env={**os.environ, "GRADLE_OPTS": options}).returncode

@@ -17,6 +17,10 @@ class Fatal(SwestreamError):
     """The run cannot go on until the user has mended something."""
 
 
+class DiskFull(Fatal):
+    """The workspace's database cannot grow. An engine waits for room."""
+
+
 class OutOfMemory(SwestreamError):
     """The sandbox's cgroup counted an OOM kill."""
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import aclosing, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -10,13 +11,14 @@ import psutil
 from swestream_tui import stages
 from swestream_tui.activity import Activity
 from swestream_tui.domain.candidate import Candidate
-from swestream_tui.domain.errors import Trouble
+from swestream_tui.domain.errors import DiskFull, Trouble
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.status import EngineStatus
 from swestream_tui.domain.task import Dossier
 from swestream_tui.domain.text import count
 from swestream_tui.domain.verdict import Verdict
 from swestream_tui.engine.admission import Admission, default_slots, most_waiting
+from swestream_tui.engine.edited_settings import EditedSettings
 from swestream_tui.engine.host import Host, cores
 from swestream_tui.engine.jobs import Lane
 from swestream_tui.engine.monitor import Monitor
@@ -43,22 +45,47 @@ async def run_engine(
 ) -> list[str]:
     """The caller holds the workspace's lock. Cancelling it stops the work and removes its containers.
 
-    Returns why any work could not be done.
+    Returns why any work could not be done. While the workspace's disk is full, it waits.
     """
+    edited = EditedSettings(workspace.settings_file, settings, db)
+    while True:
+        try:
+            return await _run(workspace, settings, edited, db, until_idle, tell)
+        except DiskFull:
+            tell(f"the disk of {workspace.path} is full; the run goes on when there is room")
+            await _wait_for_room(db, settings.engine.retry_seconds)
+
+
+async def _wait_for_room(db: Database, seconds: float) -> None:
+    while True:
+        await asyncio.sleep(seconds)
+        with suppress(DiskFull):
+            async with db.transaction() as tx:
+                await runs.record(tx, "disk", "the workspace's disk was full, and the steps in flight begin again")
+            return
+
+
+async def _run(
+    workspace: Workspace,
+    settings: Settings,
+    edited: EditedSettings,
+    db: Database,
+    until_idle: bool,
+    tell: Callable[[str], None],
+) -> list[str]:
     async with open_services(workspace, settings, db) as services, aclosing(Rollouts(services, tell)) as rollouts:
         await _begin(services)
         slots = settings.engine.slots or default_slots(cores())
         admission = Admission(settings.engine, slots, db.clock)
-        lanes: list[Lane] = [Pipeline(_stage_context(services, tell)), rollouts]
+        lanes: list[Lane] = [Pipeline(_stage_context(services, edited, tell)), rollouts]
         scheduler = Scheduler(db, lanes, admission, most_waiting(slots, settings))
         intake = Intake(db, workspace, settings, scheduler.wake)
         disks = [workspace.path, Path(services.runtime.sandbox.info["store"]["graphRoot"])]
         host = Host(disks, settings.engine.network_speed, f"swestream-{workspace.key}")
         monitor = Monitor(services, scheduler, admission, host, lambda: intake.doing)
         try:
-            await _until_first(
-                scheduler.run(lambda: until_idle and intake.idle), intake.run(), monitor.beat(), monitor.tidy()
-            )
+            working = scheduler.run(lambda: until_idle and intake.idle)
+            await _until_first(working, intake.run(), monitor.beat(), monitor.tidy(), edited.watch())
         finally:
             async with db.transaction() as tx:
                 await runs.set_status(tx, EngineStatus())
@@ -79,9 +106,10 @@ async def _begin(services: Services) -> None:
             await runs.record(tx, "engine", f"took up {count(revived, 'candidate')} that had been set aside")
 
 
-def _stage_context(services: Services, tell: Callable[[str], None]) -> StageContext:
+def _stage_context(services: Services, edited: EditedSettings, tell: Callable[[str], None]) -> StageContext:
     async def run_stage(candidate: Candidate, dossier: Dossier, activity: Activity, limits: Limits) -> Verdict:
-        return await stages.run_stage(Step.of(services, candidate, dossier, activity, limits))
+        current = replace(services, settings=await edited.current())
+        return await stages.run_stage(Step.of(current, candidate, dossier, activity, limits))
 
     profiles = Profiles(services.settings.sandbox, cores(), psutil.virtual_memory().total)
     return StageContext(services.db, services.settings, profiles, run_stage, tell)

@@ -12,6 +12,7 @@ from swestream_tui.engine import disk
 from swestream_tui.engine.admission import RECOVERED, Admission
 from swestream_tui.engine.host import Host
 from swestream_tui.engine.scheduler import Scheduler
+from swestream_tui.engine.stage_job import StageJob
 from swestream_tui.services import Services
 from swestream_tui.store import resources, runs
 
@@ -63,6 +64,7 @@ class Monitor:
 
     def _status(self, load: HostLoad) -> EngineStatus:
         admission = self._admission
+        steps = [job for job in self._scheduler.jobs.values() if isinstance(job, StageJob)]
         return EngineStatus(
             pid=os.getpid(),
             started_at=self._started_at,
@@ -70,6 +72,7 @@ class Monitor:
             host=load,
             slots=admission.slots,
             busy=self._scheduler.busy,
+            slotless={job.name: job.stage for job in steps if not (job.activity.busy or job.activity.pause_wanted)},
             intake=admission.intake,
             slowed=admission.slowed,
             doing=self._doing(),

@@ -38,7 +38,7 @@ class StageJob:
 
     def __init__(self, context: StageContext, candidate: Candidate, activity: Activity) -> None:
         assert candidate.attempt_id
-        self.activity, self.name = activity, candidate.id
+        self.activity, self.name, self.stage = activity, candidate.id, candidate.stage
         self._context, self._db, self._settings = context, context.db, context.settings
         self._candidate, self._attempt = candidate, candidate.attempt_id
         self._limits: Limits | None = None

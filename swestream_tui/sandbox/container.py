@@ -11,13 +11,15 @@ from swestream_tui.domain.archive import archive
 from swestream_tui.domain.errors import OutOfMemory, OutOfStorage, Trouble
 from swestream_tui.domain.resources import Limits, Usage
 from swestream_tui.domain.text import size
-from swestream_tui.sandbox import network, wire
+from swestream_tui.sandbox import network, starvation, wire
 from swestream_tui.sandbox.api import Api
 from swestream_tui.sandbox.protocol import Command, Result
 
 SAMPLE_SECONDS = 2.0
 GRACE_SECONDS = 20
 """How long a stopped command may take to die."""
+OVERTIME_SECONDS = 5
+"""How much longer a starved command runs before it is looked at again."""
 
 
 class Container:
@@ -82,12 +84,20 @@ class Container:
         self, reply: asyncio.Task[wire.CommandEnd], exchange: wire.Exchange, seconds: float
     ) -> wire.CommandEnd | None:
         """Waits for the command, and stops it at its deadline. Returns None if it will not stop."""
-        for allowed in (seconds, GRACE_SECONDS):
+        allowed, stopping = seconds, False
+        while True:
             try:
                 async with self._activity.deadline(allowed):
                     return await asyncio.shield(reply)
             except TimeoutError:
-                exchange.stop()
+                if stopping:
+                    break
+                if await self._is_starved(seconds):
+                    allowed = OVERTIME_SECONDS
+                    self._activity.extend_deadlines(allowed)
+                else:
+                    allowed, stopping = GRACE_SECONDS, True
+                    exchange.stop()
             except (asyncio.IncompleteReadError, OSError) as error:
                 state = (await self._api.call("get", f"/containers/{self.name}/json"))["State"]
                 if state["OOMKilled"]:
@@ -95,6 +105,10 @@ class Container:
                 raise Trouble("the sandbox vanished in the middle of a command") from error
         self._streams[1].close()
         return None
+
+    async def _is_starved(self, time_limit: float) -> bool:
+        pid = (await self._api.call("get", f"/containers/{self.name}/json"))["State"]["Pid"]
+        return bool(pid) and await asyncio.to_thread(starvation.is_starved, pid, time_limit)
 
     async def _watch(self, exchange: wire.Exchange) -> None:
         """Samples usage, and enforces the storage limit, which Podman cannot do on ext4."""

@@ -27,6 +27,13 @@ _BUNDLE_NAMES = (
     "NODE_EXTRA_CA_CERTS",
     "GIT_SSL_CAINFO",
 )
+_NO_TELEMETRY = {
+    "DO_NOT_TRACK": "1",
+    "SCARF_ANALYTICS": "false",
+    "NEXT_TELEMETRY_DISABLED": "1",
+    "YARN_ENABLE_TELEMETRY": "0",
+    "NG_CLI_ANALYTICS": "false",
+}
 
 
 def host_bundle() -> bytes:
@@ -40,7 +47,7 @@ def host_variables() -> dict[str, str]:
         variables.setdefault("UV_DEFAULT_INDEX", variables["PIP_INDEX_URL"])
     if ssl.get_default_verify_paths().cafile:
         variables |= dict.fromkeys(_BUNDLE_NAMES, BUNDLE)
-    return {**variables, "UV_SYSTEM_CERTS": "1"}
+    return {**variables, **_NO_TELEMETRY, "UV_SYSTEM_CERTS": "1"}
 
 
 def without_credentials(text: str) -> str:

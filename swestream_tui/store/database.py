@@ -11,7 +11,7 @@ from typing import Any
 
 import aiosqlite
 
-from swestream_tui.domain.errors import Fatal
+from swestream_tui.domain.errors import DiskFull, Fatal
 
 SCHEMA = Path(__file__).parent / "schema"
 """Folder N holds the SQL that takes a database from version N - 1 to N. A released folder never changes."""
@@ -123,6 +123,8 @@ def _explained() -> Iterator[None]:
         yield
     except sqlite3.DatabaseError as error:
         kinds = ("FULL", "IOERR", "CANTOPEN", "READONLY", "CORRUPT", "NOTADB", "BUSY")
-        if not getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(kinds):
+        kind = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
+        if not kind.startswith(kinds):
             raise
-        raise Fatal(f"The workspace's database cannot be used: {error}. Mend that, then run again.") from error
+        failure = DiskFull if kind == "FULL" else Fatal
+        raise failure(f"The workspace's database cannot be used: {error}. Mend that, then run again.") from error

@@ -50,6 +50,17 @@ async def test_an_endless_loop_is_stopped_with_its_children_and_keeps_its_output
     assert after.output == "kept\n0\n"
 
 
+async def test_u1_a_starved_command_gets_its_share_of_cpu_time_and_no_more(run):
+    spin = "python3 -c 'import time\nwhile time.process_time() < {}: pass'; echo done"
+    assert (await run(spin.format(1), seconds=6, cpus=0.15)).output == "done\n"
+    assert (await run(spin.format(999), seconds=2)).exit_code is None
+
+
+async def test_u12_a_build_is_told_to_send_no_telemetry(services, base, limits):
+    async with services.runtime.sandbox.open(base, limits, Activity(), network=True) as container:
+        assert (await container.run(Command("echo $DO_NOT_TRACK $SCARF_ANALYTICS", 120))).output == "1 false\n"
+
+
 async def test_endless_forking_stops_at_the_process_limit_and_spares_a_neighbour(run):
     spawn = "import os, time\nfor n in range(999):\n print(n, flush=True)\n os.fork() or time.sleep(999)"
     greedy, neighbour = await asyncio.gather(run(f"python3 -c '{spawn}'", processes=32), run("echo fine"))
