@@ -1,5 +1,6 @@
 """Saying why a trial gives no task."""
 
+import re
 from collections import Counter
 
 from swestream_tui.domain.listing import is_own
@@ -7,6 +8,9 @@ from swestream_tui.domain.outcome import Outcome, Pair, TestLists, TestRun
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.text import count, one_line
+
+_FILE_MISSING = re.compile(r"(?i)\b(?:compil|generat)ed\b|no such file|\bfiles?\b.*(?:missing|not found|not exist)")
+_PACKAGE_MISSING = re.compile(r"(?i)import|module|install|extension")
 
 
 def environment_fault(plan: TestPlan, after: TestRun) -> str:
@@ -26,6 +30,14 @@ def environment_fault(plan: TestPlan, after: TestRun) -> str:
     if Outcome.PASSED not in after.outcomes.values():
         return f"no test passed after the fix: {_gist(after.output)}"
     return ""
+
+
+def skipped_for_a_file(plan: TestPlan, after: TestRun) -> bool:
+    """Whether the change's own tests all skip for a missing generated file. No recipe of the rules would make it."""
+    own = [test for test in after.outcomes if is_own(plan, test)]
+    if not own or any(after.outcomes[test] is not Outcome.SKIPPED for test in own):
+        return False
+    return all(_FILE_MISSING.search(said) and not _PACKAGE_MISSING.search(said) for said in map(after.message, own))
 
 
 def only_incidental(plan: TestPlan, lists: TestLists, after: TestRun) -> bool:

@@ -13,7 +13,7 @@ from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.domain.task import Dossier, Feedback, Suite
 from swestream_tui.domain.verdict import Advance, Reject, SendBack, Verdict
 from swestream_tui.ecosystems.protocol import Unsupported
-from swestream_tui.experiments.diagnosis import environment_fault, missing_list, only_incidental
+from swestream_tui.experiments.diagnosis import environment_fault, missing_list, only_incidental, skipped_for_a_file
 from swestream_tui.experiments.guard import likely_share, widen
 from swestream_tui.experiments.suites import choose_suite
 from swestream_tui.experiments.trials import SuiteRunner
@@ -62,6 +62,8 @@ async def _by_rule(step: Step) -> Verdict:
         return Reject(dossier, code, message)
     note = restored_note(change, plan)
     if fault := environment_fault(plan, after):
+        if not step.agents and skipped_for_a_file(plan, after):
+            return Reject(dossier, Reason.TESTS_BROKEN, f"{fault}; a recipe of your own can make what they need")
         return SendBack(dossier, Feedback(StageName.ENVIRONMENT, Reason.TESTS_BROKEN, fault + note, after.output))
     return Reject(dossier, code, message + note)
 
