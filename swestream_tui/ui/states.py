@@ -1,6 +1,7 @@
 """How a candidate's state looks: always a glyph and a word, as well as a colour."""
 
 from swestream_tui.domain.candidate import STAGES, Candidate, StageName, State
+from swestream_tui.store.views.overview import Pulse
 from swestream_tui.ui.lines import Line, line
 
 LOOKS = {
@@ -22,10 +23,12 @@ _RESULTS = {
 }
 
 
-def state_word(candidate: Candidate, run_paused: bool = False) -> str:
-    """A running candidate is `pausing` until the engine has frozen it."""
-    if candidate.state is State.RUNNING and (candidate.paused or run_paused):
+def state_word(candidate: Candidate, pulse: Pulse) -> str:
+    """A begun step is `pausing` until the engine has frozen it, and `running` only while it holds a slot."""
+    if candidate.state is State.RUNNING and (candidate.paused or pulse.paused):
         return "pausing"
+    if candidate.state is State.RUNNING and candidate.id in pulse.status.slotless:
+        return State.WAITING.value
     return candidate.state.value
 
 

@@ -3,6 +3,7 @@
 import json
 
 from swestream_tui.domain.candidate import StageName, State
+from swestream_tui.domain.status import EngineStatus
 from swestream_tui.store import candidates, commands, decisions, rollouts, runs
 from swestream_tui.store.views import overview, preferences
 from swestream_tui.ui import theme
@@ -45,6 +46,18 @@ async def test_a_running_candidate_says_what_its_pause_waits_for(opened, db):
         await user.sees("▶ running", "1.0 GiB")
         await user.press("p")
         await user.sees("‖ pausing", "waits for: running the tests")
+
+
+async def test_a8_only_a_candidate_that_holds_a_slot_reads_running(opened, db):
+    names = [await made.add(db, f"spans-{number}", State.RUNNING, stage=StageName.TESTS) for number in range(3)]
+    async with db.transaction() as tx:
+        await runs.set_status(tx, EngineStatus(slotless=dict.fromkeys(names[1:], StageName.TESTS)))
+    async with opened(size=(160, 48)) as user:
+        await user.sees("▶ running", "○ waiting")
+        rows = [row for row in user.screen.split("\n") if "✓✓▶" in row]
+        assert sorted("▶ running" in row for row in rows) == [False, False, True]
+    pulse = await overview.pulse(db)
+    assert (pulse.total(State.RUNNING), pulse.total(State.WAITING)) == (1, 2)
 
 
 async def test_the_cursor_and_marks_stay_with_their_candidates(opened, db):

@@ -75,18 +75,47 @@ async def test_an_edited_statement_is_checked_as_it_is_typed_and_again_when_save
     async with opened() as user:
         await user.press("2", "e")
         await user.sees("line 5: the statement holds")
-        await user.press("ctrl+k", "escape")
-        await user.sees("esc again drops your changes")
+        await user.press("ctrl+k")
+        await user.sees("esc keep as a draft")
         await eventually(lambda: "line 5: the statement holds" not in user.screen)
         await user.press("ctrl+s")
         await user.sees("being checked again")
         statement, candidate = (await candidates.dossier(db, name)).statement, await candidates.get(db, name)
         assert made.ADDED not in statement.text and statement.author == "person"
         assert (candidate.stage, candidate.state) == (StageName.REVIEW, State.WAITING)
-        await user.press("a")
+        await user.sees("That was the last")  # A5
+        await user.press("H", "a")
         await user.is_told("before its checks have run")
         await user.press("u")
     assert (await candidates.dossier(db, name)).statement.text == made.STATEMENT
+
+
+async def test_a4_a_draft_and_a_note_outlive_escape_and_the_app(opened, db):
+    name = await made.add(db, "spans-1")
+    async with opened() as user:
+        await user.press("2", "n")
+        await user.paste("ask about weeks")
+        await user.press("enter", "e")
+        user.app.focused.insert("Half a thought. ")
+        await user.press("escape", "escape")
+    assert (await candidates.dossier(db, name)).statement.text == made.STATEMENT
+    async with opened() as user:
+        await user.press("2")
+        await user.sees("note: ask about weeks")
+        await user.press("e")
+        await user.sees("Half a thought.")
+        await user.press("ctrl+r", "escape", "e")
+        await user.sees("esc cancel")
+        assert "Half a thought." not in user.screen
+
+
+async def test_a5_the_chosen_tab_stays_from_task_to_task(opened, db):
+    for number in (1, 2):
+        await made.add(db, f"spans-{number}")
+    async with opened() as user:
+        await user.press("2", "right", "right", "space")
+        await user.sees("2 of 2")
+        assert user.app.review.reader.tab == "results"
 
 
 async def test_an_audit_of_verdicts_counts_agreement(opened, db):

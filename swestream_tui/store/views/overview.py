@@ -91,7 +91,17 @@ async def pulse(db: Reader) -> Pulse:
     newest = await db.rows("SELECT (SELECT max(id) FROM attempts), (SELECT max(id) FROM events)")
     spent = spending.overall((await spending.totals(db)).values())
     status, paused, solving = await runs.status(db), await runs.is_paused(db), await rollouts.totals(db)
-    return Pulse(db.clock(), status, paused, tallies, spent, solving, (tallies, solving, *newest[0]))
+    shown = _running_means_a_slot(tallies, status)
+    return Pulse(db.clock(), status, paused, shown, spent, solving, (tallies, solving, *newest[0]))
+
+
+def _running_means_a_slot(tallies: Tallies, status: EngineStatus) -> Tallies:
+    shown = dict(tallies)
+    for stage in map(StageName, status.slotless.values()):
+        if shown.get((stage, State.RUNNING)):
+            shown[stage, State.RUNNING] -= 1
+            shown[stage, State.WAITING] = shown.get((stage, State.WAITING), 0) + 1
+    return shown
 
 
 def funnel(tallies: Tallies) -> list[StageCounts]:

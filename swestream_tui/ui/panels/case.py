@@ -24,9 +24,9 @@ HISTORY = (
 )
 
 
-def title(case: Case, width: int, run_paused: bool) -> Line:
+def title(case: Case, width: int, pulse: Pulse) -> Line:
     candidate = case.candidate
-    badge = states.badge(states.state_word(candidate, run_paused)).styled("bold")
+    badge = states.badge(states.state_word(candidate, pulse)).styled("bold")
     by_person = (" by you" if case.decision else "", "dim")
     return apart(
         line(" ", (candidate.id, "bold accent"), "  ", (candidate.title, "bold")), line(badge, by_person, " "), width
@@ -60,7 +60,7 @@ def history_cells(case: Case, run: Attempt | Rollout, pulse: Pulse) -> dict[str,
         word = "paused" if run.paused and not run.finished else run.state
         why = joined([(run.model, "teal"), (count(run.turns, "turn"), "dim"), run.detail], DOT)
         return cells | {"stage": "rollout", "result": states.badge(word), "why": why}
-    word = run.result or states.state_word(case.candidate, pulse.paused)
+    word = run.result or states.state_word(case.candidate, pulse)
     time = (took(run, pulse.now), "dim")
     return cells | {"stage": run.stage.value, "result": states.badge(word), "time": time, "why": run.detail}
 

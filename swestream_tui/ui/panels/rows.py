@@ -38,7 +38,7 @@ COLUMNS = (
 def latest(row: Row, pulse: Pulse) -> str:
     """What it is doing, what it waits for, or why it ended."""
     candidate, detail = row.candidate, row.attempt.detail if row.attempt else ""
-    match states.state_word(candidate, pulse.paused):
+    match states.state_word(candidate, pulse):
         case "pausing":
             return f"waits for: {detail}" if detail else "waits for the engine"
         case State.PAUSED:
@@ -46,6 +46,8 @@ def latest(row: Row, pulse: Pulse) -> str:
         case State.ERROR:
             wait = (row.due_at or 0) - pulse.now
             return f"retry {f'in {duration(wait)}' if wait >= 1 else 'is due'}: {candidate.reason}"
+        case State.WAITING if candidate.attempt_id:
+            return detail
         case State.WAITING if row.attempt and row.attempt.result != "passed":
             return f"{row.attempt.result}: {detail}".replace("sent back: ", "sent back ")
         case State.WAITING:
@@ -78,7 +80,7 @@ def draw(row: Row, pulse: Pulse, width: int) -> Line:
         "lang": (candidate.language, "dim"),
         "stages": states.track(candidate),
         "now": line((candidate.stage.value, quiet), (f" {candidate.attempt}" if candidate.attempt > 1 else "", "warn")),
-        "state": states.badge(states.state_word(candidate, pulse.paused)),
+        "state": states.badge(states.state_word(candidate, pulse)),
         "time": took(flying, pulse.now) if flying and candidate.state is State.RUNNING else "",
         "memory": size(flying.usage.memory) if flying and flying.usage else "",
         "latest": (candidate.title if titled else latest(row, pulse), "" if flying else "dim"),
@@ -88,7 +90,7 @@ def draw(row: Row, pulse: Pulse, width: int) -> Line:
 
 def preview(row: Row, statement: str, log: Sequence[str], pulse: Pulse, width: int, height: int) -> list[Line]:
     candidate = row.candidate
-    word = states.state_word(candidate, pulse.paused)
+    word = states.state_word(candidate, pulse)
     facts = joined([(candidate.repo, "dim"), (candidate.language, "dim")], (" · ", "faint"))
     top = [apart(line((candidate.title, "bold")), facts, width)]
     top += line(states.badge(word), (f" at {candidate.stage}  ", "dim"), latest(row, pulse)).wrap(width)[:2]

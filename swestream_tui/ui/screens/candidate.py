@@ -131,7 +131,7 @@ the change. Image has the Containerfile, the test command and the installed vers
     def _heading(self, width: int, height: int) -> Sequence[Line]:
         if self.case is None:
             return []
-        return [panels.title(self.case, width, self.session.pulse.paused), panels.progress(self.case, width)]
+        return [panels.title(self.case, width, self.session.pulse), panels.progress(self.case, width)]
 
     def _cells(self, run: Run, table: Table) -> dict[str, Part]:
         assert self.case

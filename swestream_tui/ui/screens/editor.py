@@ -15,6 +15,9 @@ from textual.widgets import TextArea
 from swestream_tui.domain.review import Finding
 from swestream_tui.domain.task import Task
 from swestream_tui.domain.text import plain
+from swestream_tui.store import drafts
+from swestream_tui.store.database import Database
+from swestream_tui.store.drafts import Draft
 from swestream_tui.ui.keys import key
 from swestream_tui.ui.lines import Line, line
 from swestream_tui.ui.widgets.canvas import Canvas
@@ -23,14 +26,20 @@ PAUSE_SECONDS = 0.3
 
 
 class Editor(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "save"), key("escape", "leave", "")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "save"),
+        Binding("ctrl+r", "revert"),
+        key("escape", "leave", ""),
+    ]
 
-    def __init__(self, task: Task, at_line: int, save: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(
+        self, db: Database, task: Task, draft: str, at_line: int, save: Callable[[str], Awaitable[None]]
+    ) -> None:
         super().__init__()
-        self.area = TextArea(plain(task.statement.text), show_line_numbers=True, compact=True)
-        self._subject, self._at_line, self._save, self._first = task, at_line, save, self.area.text
+        self._stored = TextArea(plain(task.statement.text)).text
+        self.area = TextArea(draft or self._stored, show_line_numbers=True, compact=True)
+        self._db, self._subject, self._at_line, self._save = db, task, at_line, save
         self._checks, self._buttons = Canvas(id="checks"), Canvas(self._keys, id="buttons")
-        self._warned = False
 
     def compose(self) -> ComposeResult:
         with Vertical(id="editor") as frame:
@@ -43,24 +52,35 @@ class Editor(ModalScreen[None]):
         self.on_text_area_changed()
 
     def on_text_area_changed(self) -> None:
-        self._warned = False
         self._buttons.redraw()
         self.run_worker(self._check, exclusive=True)  # type: ignore[arg-type]
 
     async def action_save(self) -> None:
-        if self.area.text != self._first:
+        self.workers.cancel_node(self)
+        if self._is_edited:
+            await self._keep(self.area.text)  # In case saving is refused.
             await self._save(self.area.text)
+        await self._keep("")
         self.dismiss()
 
-    def action_leave(self) -> None:
-        if self._warned or self.area.text == self._first:
-            self.dismiss()
-        else:
-            self._warned = True
-            self._buttons.redraw()
+    async def action_leave(self) -> None:
+        await self._keep(self.area.text if self._is_edited else "")
+        self.dismiss()
+
+    def action_revert(self) -> None:
+        """An edit like any other, so ctrl+z brings the draft back."""
+        self.area.replace(self._stored, (0, 0), self.area.document.end)
+
+    @property
+    def _is_edited(self) -> bool:
+        return self.area.text != self._stored
+
+    async def _keep(self, draft: str) -> None:
+        await drafts.keep(self._db, Draft.STATEMENT, self._subject.candidate.id, draft)
 
     async def _check(self) -> None:
         await asyncio.sleep(PAUSE_SECONDS)
+        await self._keep(self.area.text if self._is_edited else "")
         task = replace(self._subject, statement=replace(self._subject.statement, text=self.area.text))
         failed = await asyncio.to_thread(_failures, task)
         rows = [
@@ -71,8 +91,11 @@ class Editor(ModalScreen[None]):
         self._checks.show(lambda width, _: [row for each in rows for row in each.wrap(width)])
 
     def _keys(self, width: int, height: int) -> Sequence[Line]:
-        leave = (" esc again drops your changes ", "cited") if self._warned else (" esc cancel ", "band")
-        return [line((" ctrl+s save and review again ", "chosen", "screen.save"), "  ", (*leave, "screen.leave"))]
+        save = (" ctrl+s save and review again ", "chosen", "screen.save")
+        if not self._is_edited:
+            return [line(save, "  ", (" esc cancel ", "band", "screen.leave"))]
+        leave, revert = (" esc keep as a draft ", "band", "screen.leave"), (" ctrl+r revert ", "band", "screen.revert")
+        return [line(save, "  ", leave, "  ", revert)]
 
 
 def _failures(task: Task) -> list[Finding]:

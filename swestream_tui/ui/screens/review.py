@@ -9,7 +9,8 @@ from textual.widget import Widget
 
 from swestream_tui.domain.candidate import STAGES, Candidate, StageName, State
 from swestream_tui.domain.errors import InputError
-from swestream_tui.store import decisions
+from swestream_tui.store import decisions, drafts
+from swestream_tui.store.drafts import Draft
 from swestream_tui.store.views import cases, reviews
 from swestream_tui.store.views.cases import Case
 from swestream_tui.store.views.reviews import Queue
@@ -68,7 +69,10 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
         )
         self._subject, self._proof = Canvas(self._heading, "subject"), Pane("Validation", "proof")
         self._decided = Pane("Your decisions", "decided")
-        self._notes: dict[str, str] = {}
+        self._note = ""
+        """The note for the next decision on the task that is shown."""
+        self._chosen_tab = ""
+        """The tab that the person last turned to. It stays open from task to task."""
         self._agreement = BLANK
         self._shown: object = None
         self.asked: list[str] = []
@@ -95,6 +99,7 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
         before, db = self.case, self.session.db
         self.case = case = await cases.case(db, self.work.current, before) if self.work.current else None
         if eager or case != before:
+            self._note = await drafts.get(db, Draft.NOTE, case.candidate.id) if case else ""
             latest = await reviews.latest_decisions(db, self._decided.inner[1] + 6)
             self._decided.footnote = self._agreement = decided.agreement(await reviews.agreement(db))
             self._decided.show(lambda width, _: decided.latest(latest, width))
@@ -109,10 +114,15 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
         await self.reload()
 
     async def on_cursored_moved(self) -> None:
+        await self._cite(stay=False)
+
+    async def _cite(self, stay: bool) -> None:
+        """Lights the lines that the chosen finding cites, and unless told to `stay`, turns to their tab."""
         finding = self.findings.current
         part, lines = (finding.part, finding.lines) if finding else ("", ())
         await self.statement.cite(self.statement.document, lines if part == "statement" else ())
-        await self.reader.action_tab(*((part, lines) if self.reader.has(part) else (self.reader.tab, ())))
+        turns = self.reader.has(part) and (part == self.reader.tab or not stay)
+        await self.reader.action_tab(*((part, lines) if turns else (self.reader.tab, ())))
 
     async def action_accept(self) -> None:
         await self._decide("Accepted", decisions.accept(self.session.db, self.chosen().id, self._note))
@@ -146,16 +156,19 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
 
         async def save(text: str) -> None:
             self.session.undoable.append([await decisions.edit_statement(self.session.db, candidate.id, text)])
+            self.work.finish(candidate.id)
             await self.done(f"Saved the statement of {candidate.id}. It is being checked again; u undoes it.")
 
         cited = finding.lines if finding and finding.part == "statement" else ()
-        await self.app.push_screen(Editor(task, min(cited, default=1), save))
+        draft = await drafts.get(self.session.db, Draft.STATEMENT, candidate.id)
+        await self.app.push_screen(Editor(self.session.db, task, draft, min(cited, default=1), save))
 
     async def action_note(self) -> None:
         candidate = self.chosen()
 
         async def submit(values: dict[str, str]) -> None:
-            self._notes[candidate.id] = values["note"]
+            self._note = values["note"]
+            await drafts.keep(self.session.db, Draft.NOTE, candidate.id, self._note)
             self._subject.redraw()
 
         about = "It is stored with your next decision on this task."
@@ -177,6 +190,7 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
 
     async def action_turn(self, by: int) -> None:
         await self.reader.turn(by)
+        self._chosen_tab = self.reader.tab
 
     async def action_scroll(self, by: int) -> None:
         await self.reader.action_step(by * max(self.reader.inner[1] // 2, 1))
@@ -195,10 +209,6 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
         """Where there is no room for the statement beside the tabs, it is one of them."""
         return self.wide and not self.has_class("-zoom")
 
-    @property
-    def _note(self) -> str:
-        return self._notes.get(self.work.current or "", "")
-
     async def _decide(self, verb: str, deciding: Awaitable[int]) -> None:
         decided_id = self.chosen().id
         self.session.undoable.append([await deciding])
@@ -216,9 +226,9 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
             text = case.dossier.statement.text if case and case.dossier.statement else ""
             rows = sum(len(each) * 2 // self.app.size.width + 1 for each in text.split("\n"))
             self.statement.styles.height = min(max(rows, 4) + 2, self.app.size.height // 2 - 2)
-        self.reader.tab = next(iter(tabs))
+        self.reader.tab = self._chosen_tab if self._chosen_tab in tabs else next(iter(tabs))
         await self.reader.stock(tabs)
-        await self.on_cursored_moved()
+        await self._cite(stay=self._chosen_tab in tabs)
 
     def _heading(self, width: int, height: int) -> Sequence[Line]:
         work, total = self.work, self.session.pulse.total
@@ -237,4 +247,4 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
             del facts[-2]
             right = joined(facts, panels.DOT) + line(" ")
         top = apart(left, right, width)
-        return [top, panels.title(self.case, width, self.session.pulse.paused)] if self.case else [top]
+        return [top, panels.title(self.case, width, self.session.pulse)] if self.case else [top]
