@@ -31,6 +31,11 @@ class Workspace:
         return self.path / "swestream.toml"
 
     @property
+    def background_log(self) -> Path:
+        """What an engine prints that was left running when the app quit."""
+        return self.path / "engine.log"
+
+    @property
     def key(self) -> str:
         """Marks this workspace's containers."""
         return digest(str(self.path))[:8]

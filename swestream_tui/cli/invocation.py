@@ -24,13 +24,16 @@ class Invocation:
 
     workspace: Workspace
     settings: Settings
+    flags: tuple[str, ...]
+    """The values of `--set`."""
 
     @classmethod
     def of(cls, context: typer.Context, workspace: Path | None, flags: list[str] | None = None) -> "Invocation":
         """The options may stand before or after the command's name."""
         outer_workspace, outer_flags = context.obj
         chosen = Workspace.at(workspace or outer_workspace)
-        return cls(chosen, load_settings(chosen.settings_file, [*outer_flags, *(flags or ())]))
+        given = (*outer_flags, *(flags or ()))
+        return cls(chosen, load_settings(chosen.settings_file, given), given)
 
     def with_database(self, work: Callable[[Database], Awaitable[T]], create: bool = False) -> T:
         if create:

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import os
+import subprocess
 import sys
 import time
 from contextlib import suppress
@@ -20,15 +21,18 @@ QUIET_SECONDS = 20
 
 def launch(call: Invocation, headless: bool) -> None:
     """Runs the engine, or watches the one that runs. Without a terminal to draw on, the run is headless."""
+    keep_running = False
     with call.workspace.lock() as owner:
         if not headless and _has_terminal():
             if owner:
                 _check_podman()
-            _show_app(call, engine=owner)
+            keep_running = _show_app(call, engine=owner)
         elif owner:
             call.with_database(lambda db: _Headless(call, db).run(), create=True)
         else:
             call.with_database(_refuse, create=True)
+    if keep_running:  # Only now is the lock free for it.
+        _run_in_background(call)
 
 
 def open_app(call: Invocation) -> None:
@@ -36,21 +40,30 @@ def open_app(call: Invocation) -> None:
     if not _has_terminal():
         raise InputError("The app needs a terminal. `swestream run --headless` goes on with the work without one.")
     call.workspace.create()
-    _show_app(call, engine=False)
+    if _show_app(call, engine=False):
+        _run_in_background(call)
+
+
+def _run_in_background(call: Invocation) -> None:
+    options = [f"--workspace={call.workspace.path}", *(f"--set={flag}" for flag in call.flags)]
+    command = [sys.executable, "-m", "swestream_tui", "run", "--headless", *options]
+    with call.workspace.background_log.open("w") as log:
+        engine = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+    print(f"The engine goes on in process {engine.pid}, writing to {call.workspace.background_log}.")
 
 
 def _has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def _show_app(call: Invocation, engine: bool) -> None:
+def _show_app(call: Invocation, engine: bool) -> bool:
     os.environ.setdefault("TEXTUAL_FPS", "240")  # Read on import. At 60, a key waits 17 ms for its frame.
     gc.disable()  # Imports make no garbage, and looking for it would delay the first paint.
     from swestream_tui.ui import run_app
 
     gc.freeze()  # A full collection over all that is imported would show as a stutter.
     gc.enable()
-    run_app(call.workspace, call.settings, engine)
+    return run_app(call.workspace, call.settings, engine)
 
 
 def _check_podman() -> None:

@@ -30,11 +30,11 @@ class EngineStatus:
     host: HostLoad = field(default_factory=HostLoad)
     slots: int = 0
     busy: int = 0
-    slotless: dict[str, str] = field(default_factory=dict)
-    """The stage of each candidate whose step has begun, and waits for a model, a shared build or a slot."""
     intake: int = 0
     """New candidates start while fewer than this many slots are busy."""
     slowed: str = ""
     """Why intake is below `slots`."""
     doing: str = ""
     """What the run as a whole is doing or waiting for."""
+    slotless: dict[str, str] = field(default_factory=dict)
+    """The stage of each candidate whose step has begun, and waits for a model, a shared build or a slot."""

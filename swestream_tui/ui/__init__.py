@@ -23,13 +23,16 @@ SETTLED_SECONDS = 2
 """What exists by then lasts as long as the app, and a collection that walked it all would hold up a key."""
 
 
-def run_app(workspace: Workspace, settings: Settings, engine: bool) -> None:
-    """With `engine`, the caller holds the workspace's lock and the app runs the engine. Without, it attaches."""
+def run_app(workspace: Workspace, settings: Settings, engine: bool) -> bool:
+    """With `engine`, the caller holds the workspace's lock and the app runs the engine. Without, it attaches.
+
+    Returns whether the user wants the work to go on without the app.
+    """
     sys.setswitchinterval(SWITCH_SECONDS)
-    asyncio.run(_run(workspace, settings, EngineThread(workspace, settings, engine)))
+    return asyncio.run(_run(workspace, settings, EngineThread(workspace, settings, engine)))
 
 
-async def _run(workspace: Workspace, settings: Settings, engine: EngineThread) -> None:
+async def _run(workspace: Workspace, settings: Settings, engine: EngineThread) -> bool:
     async with open_database(workspace.database) as db, open_database(workspace.database) as slow:
         session = Session(workspace, settings, db, slow, engine, await overview.pulse(db))
         app = SwestreamApp(session, await preferences.theme(db))
@@ -53,10 +56,11 @@ async def _run(workspace: Workspace, settings: Settings, engine: EngineThread) -
         _say(", ".join(f"{total:,} {state}" for state, total in totals.items() if total) or "No candidates yet.")
         if not engine.locked and session.alive:
             _say(f"The engine goes on in process {session.pulse.status.pid}.")
-        elif totals[State.WAITING] or totals[State.PAUSED] or totals[State.ERROR]:
+        elif not session.keep_running and (totals[State.WAITING] or totals[State.PAUSED] or totals[State.ERROR]):
             _say("`swestream run` on this workspace takes the work up again.")
         if engine.failure:
             raise Fatal(engine.failure)
+        return session.keep_running
 
 
 def _say(text: str) -> None:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from functools import partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.actions import ActionParseResult
 from textual.app import App
@@ -23,13 +23,14 @@ from swestream_tui.ui.palette import KeyCommands
 from swestream_tui.ui.screens.base import TALL, WIDE, MainScreen
 from swestream_tui.ui.screens.dashboard import Dashboard
 from swestream_tui.ui.screens.events import EventsScreen
-from swestream_tui.ui.screens.forms import Form
+from swestream_tui.ui.screens.forms import Form, Pick
 from swestream_tui.ui.screens.insights import InsightsScreen
 from swestream_tui.ui.screens.review import ReviewScreen
 from swestream_tui.ui.session import Session
 from swestream_tui.ui.widgets.canvas import Canvas
 
 TICK_SECONDS = 1
+STOP, KEEP = "stop", "keep running"
 
 
 class SwestreamApp(App[None]):
@@ -130,15 +131,15 @@ class SwestreamApp(App[None]):
             self.exit()
             return
 
-        async def leave(_values: dict[str, Any]) -> None:
+        async def leave(values: dict[str, str]) -> None:
+            session.keep_running = values["engine"] == KEEP
             self.exit()
 
         about = (
-            f"The engine stops with the app. Its containers are removed, and {count(flying, 'step')} in flight will"
-            " start again with the next run. Nothing finished is lost, and pauses are kept.\n\n"
-            "To keep a run going without the app, start it with `swestream run --headless`."
+            f"{count(flying, 'step')} in flight will start again. Nothing finished is lost, and pauses are kept.\n\n"
+            "If you keep the engine running, it goes on in the background, and `swestream` attaches to it again."
         )
-        form = Form("Quit?", about, [], "quit", leave)
+        form = Form("Quit?", about, [Pick("engine", [STOP, KEEP])], "quit", leave)
         form.id = "quit"
         await self.push_screen(form)
 

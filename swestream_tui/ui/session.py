@@ -22,6 +22,8 @@ class Session:
     pulse: Pulse = field(default_factory=Pulse)
     undoable: list[list[int]] = field(default_factory=list)
     """The decisions made since the app opened. Those of one key press are undone together."""
+    keep_running: bool = False
+    """Whether the user, on quitting, asked for the work to go on without the app."""
     _notice: tuple[str, float] = ("", 0)
 
     @property

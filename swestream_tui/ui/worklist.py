@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from swestream_tui.domain import sampling
 from swestream_tui.store.database import Reader
 from swestream_tui.store.views import reviews
 from swestream_tui.store.views.reviews import Queue
@@ -17,6 +18,8 @@ class Worklist:
         self.position = 0
         """One past the last, at the end."""
         self._db = db
+        self._sampled: list[str] = []
+        """All that audits have drawn since the app opened. Tasks that a person picked are no random sample."""
         self._finished: set[str] = set()
         self._revision: object = None
 
@@ -28,18 +31,22 @@ class Worklist:
     def current(self) -> str | None:
         return self.ids[self.position] if self.position < len(self.ids) else None
 
-    @property
-    def ending(self) -> str:
+    async def ending(self) -> str:
         """What to say when there is no current task."""
         if not self.ids:
             nothing = "Nothing is held for you" if self.queue is Queue.HELD else "There is no such verdict yet"
             return f"{nothing}. f shows the next queue; audit is a random sample of the pipeline's verdicts."
         decided = f"{len(self._finished):,} of {len(self.ids):,}"
-        return f"That was the last: you decided on {decided}. H goes back, f to the next queue."
+        shown = ""
+        if self.queue is Queue.AUDIT and (sample := await reviews.agreement(self._db, self._sampled)).compared:
+            shown = f" The audit: {sampling.summary(sample.compared - sample.agreed, sample.compared)}."
+        return f"That was the last: you decided on {decided}.{shown} H goes back, f to the next queue."
 
     async def open(self, queue: Queue) -> None:
         self.choose(await reviews.queue(self._db, queue))
         self.queue = queue
+        if queue is Queue.AUDIT:
+            self._sampled += self.ids
 
     def choose(self, ids: Sequence[str]) -> None:
         self.queue, self.ids, self.position, self._finished, self._revision = None, list(ids), 0, set(), None

@@ -1,5 +1,11 @@
 """A person's decisions, made with keys and read back from the store."""
 
+from dataclasses import replace
+
+import pytest
+
+from swestream_tui.domain import sampling
+from swestream_tui.domain.behaviour import Behaviour
 from swestream_tui.domain.candidate import StageName, State
 from swestream_tui.domain.review import Finding
 from swestream_tui.store import candidates, decisions
@@ -118,6 +124,30 @@ async def test_a5_the_chosen_tab_stays_from_task_to_task(opened, db):
         assert user.app.review.reader.tab == "results"
 
 
+async def test_a_test_is_dropped_by_a_part_of_its_id(opened, db):
+    name = await made.add(db, "spans-1")
+    async with opened() as user:
+        await user.press("2", "D", *"test_", "enter")
+        await user.sees("3 tests match")
+        await user.press("1", "enter")
+        await user.sees("Dropped a test of spans-1")
+    assert (await candidates.dossier(db, name)).validation.lists.p2p == ("tests/test_spans.py::test_0",)
+
+
+async def test_the_behaviours_tab_sets_each_example_beside_its_tests(opened, db):
+    parts = made.dossier()
+    behaviour = Behaviour(parts.validation.lists.f2p, 'assert parse("-2h") == -7200', kept_back=2)
+    await made.add(db, "spans-1", parts=replace(parts, statement=replace(parts.statement, behaviours=(behaviour,))))
+    async with opened() as user:
+        await user.press("2", "right", "right", "right")
+        await user.sees("left to the words, with 2 cases kept back", 'parse("-2h")', "✗ tests/test_spans.py::test_neg")
+
+
+def test_an_audit_with_nothing_wrong_follows_the_closed_form():
+    assert sampling.most_wrong(0, 60) == pytest.approx(1 - 0.05 ** (1 / 60), abs=1e-5)
+    assert sampling.summary(0, 60) == "0 wrong in 60 read, so under 5% with 95% confidence"
+
+
 async def test_an_audit_of_verdicts_counts_agreement(opened, db):
     for number in range(3):
         await made.add(db, f"spans-{number}", State.ACCEPTED)
@@ -127,5 +157,6 @@ async def test_an_audit_of_verdicts_counts_agreement(opened, db):
         await user.is_told("not a validated task")
         await user.press("f", "a", "a", "x")
         await user.sees("agreed on 2 of 3", "overruled")
+        assert "1 wrong in 3 read, so under 87% with 95% confidence" in await user.app.review.work.ending()
     assert await reviews.agreement(db) == Agreement(agreed=2, compared=3)
     assert await reviews.queue(db, reviews.Queue.AUDIT) == []

@@ -16,6 +16,8 @@ from swestream_tui.store.database import Database
 from swestream_tui.store.views import assurance
 from swestream_tui.store.views.insights import MEASURES, Insights, insights
 
+SHOWN_ADVICE = 5
+
 
 @app.command(rich_help_panel="Read")
 def stats(context: typer.Context, as_json: Json = False, workspace: WorkspaceOption = None) -> None:
@@ -48,6 +50,10 @@ def _page(found: Insights, levels: dict[Assurance, int]) -> Iterator[str]:
         ("Rejected for", "count", "share"),
         [(loss.code, loss.total, _share(loss.total / rejected)) for loss in found.reasons],
     )
+    if found.advice:
+        yield "\nTo win more tasks"
+        for each in found.advice[:SHOWN_ADVICE]:
+            yield one_line(f"{each.total:,} in {each.repo}: {each.cause}; {each.action}", 300)
     for title, yields in (("Repository", found.repositories), ("Language", found.languages)):
         yield from _table(
             (title, "seen", "selected", "judged", "validated", "held", "accepted", "yield"),

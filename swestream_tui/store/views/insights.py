@@ -10,7 +10,8 @@ from swestream_tui.domain.candidate import State
 from swestream_tui.store import candidates, spending
 from swestream_tui.store.database import Reader
 from swestream_tui.store.spending import Spending
-from swestream_tui.store.views import overview, reviews
+from swestream_tui.store.views import advice, overview, reviews
+from swestream_tui.store.views.advice import Advice
 from swestream_tui.store.views.overview import StageCounts
 from swestream_tui.store.views.reviews import Agreement
 
@@ -75,6 +76,7 @@ class Insights:
     stages: list[StageCounts]
     tasks_per_hour: float
     reasons: list[Loss]
+    advice: list[Advice]
     repositories: list[Yield]
     languages: list[Yield]
     provenance: Provenance
@@ -96,6 +98,7 @@ async def insights(db: Reader) -> Insights:
         stages=overview.funnel(await candidates.tallies(db)),
         tasks_per_hour=(await overview.pace(db)).per_hour,
         reasons=await _losses(db),
+        advice=await advice.ranked(db),
         repositories=repositories,
         languages=languages,
         provenance=Provenance(len(written) - augmented, augmented, *(sum(each[n] for each in written) for n in (0, 1))),

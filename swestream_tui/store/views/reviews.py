@@ -1,5 +1,7 @@
 """The queues that a person reviews, and how their decisions compare with the pipeline's."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 
@@ -41,11 +43,14 @@ async def latest_decisions(db: Reader, most: int) -> list[Decision]:
     return [Decision(*row) for row in await db.rows(sql, (most,))]
 
 
-async def agreement(db: Reader) -> Agreement:
+async def agreement(db: Reader, among: Sequence[str] | None = None) -> Agreement:
     counts = await db.rows(
         """SELECT total((action, automatic) IN (VALUES ('accept', 'accepted'), ('reject', 'rejected'))),
                   total(automatic != 'held'), total(automatic = 'held' AND action = 'accept'), total(automatic = 'held')
            FROM (SELECT max(id), action, automatic FROM decisions
-                 WHERE action != 'discard' AND automatic IN ('accepted', 'rejected', 'held') GROUP BY candidate_id)"""
+                 WHERE action != 'discard' AND automatic IN ('accepted', 'rejected', 'held')
+                   AND (:among IS NULL OR candidate_id IN (SELECT value FROM json_each(:among)))
+                 GROUP BY candidate_id)""",
+        {"among": None if among is None else json.dumps(among)},
     )
     return Agreement(*map(int, counts[0]))

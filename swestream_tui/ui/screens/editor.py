@@ -1,8 +1,13 @@
 """Editing a statement, with the checks for leaks running as it is typed."""
 
 import asyncio
+import os
+import subprocess
+import tempfile
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -12,12 +17,14 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import TextArea
 
+from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.review import Finding
 from swestream_tui.domain.task import Task
 from swestream_tui.domain.text import plain
 from swestream_tui.store import drafts
 from swestream_tui.store.database import Database
 from swestream_tui.store.drafts import Draft
+from swestream_tui.ui import terminal
 from swestream_tui.ui.keys import key
 from swestream_tui.ui.lines import Line, line
 from swestream_tui.ui.widgets.canvas import Canvas
@@ -29,6 +36,7 @@ class Editor(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "save"),
         Binding("ctrl+r", "revert"),
+        Binding("ctrl+o", "open_outside"),
         key("escape", "leave", ""),
     ]
 
@@ -68,8 +76,14 @@ class Editor(ModalScreen[None]):
         self.dismiss()
 
     def action_revert(self) -> None:
-        """An edit like any other, so ctrl+z brings the draft back."""
-        self.area.replace(self._stored, (0, 0), self.area.document.end)
+        self._put(self._stored)
+
+    async def action_open_outside(self) -> None:
+        self._put(await terminal.lend(self.app, partial(_in_own_editor, self.area.text)))
+
+    def _put(self, text: str) -> None:
+        """An edit like any other, so ctrl+z takes it back."""
+        self.area.replace(text, (0, 0), self.area.document.end)
 
     @property
     def _is_edited(self) -> bool:
@@ -93,9 +107,27 @@ class Editor(ModalScreen[None]):
     def _keys(self, width: int, height: int) -> Sequence[Line]:
         save = (" ctrl+s save and review again ", "chosen", "screen.save")
         if not self._is_edited:
-            return [line(save, "  ", (" esc cancel ", "band", "screen.leave"))]
+            return [
+                line(
+                    save,
+                    "  ",
+                    (" esc cancel ", "band", "screen.leave"),
+                    "  ",
+                    (" ctrl+o $EDITOR ", "band", "screen.open_outside"),
+                )
+            ]
         leave, revert = (" esc keep as a draft ", "band", "screen.leave"), (" ctrl+r revert ", "band", "screen.revert")
         return [line(save, "  ", leave, "  ", revert)]
+
+
+def _in_own_editor(text: str) -> str:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "statement.md")
+        file.write_text(text, encoding="utf-8")
+        if status := subprocess.run(["sh", "-c", f'{editor} "$1"', "sh", file]).returncode:
+            raise InputError(f"{editor} ended with status {status}, so the text is as it was.")
+        return plain(file.read_text(encoding="utf-8-sig", errors="replace"))
 
 
 def _failures(task: Task) -> list[Finding]:

@@ -8,7 +8,10 @@ from textual.binding import BindingType
 from textual.containers import Container, Horizontal
 from textual.widget import Widget
 
-from swestream_tui.store.views import insights
+from swestream_tui.domain.text import count
+from swestream_tui.store import commands
+from swestream_tui.store.views import advice, insights
+from swestream_tui.store.views.advice import Advice
 from swestream_tui.store.views.insights import MEASURES, Insights, Loss, Yield
 from swestream_tui.store.views.listing import Query, View
 from swestream_tui.ui.figures import Column, Table, bar, number, percent, short
@@ -16,6 +19,7 @@ from swestream_tui.ui.keys import key
 from swestream_tui.ui.lines import BLANK, Line, Part, line
 from swestream_tui.ui.panels.decisions import agreement
 from swestream_tui.ui.screens.base import BACK, RUN_KEYS, MainScreen
+from swestream_tui.ui.screens.forms import Form, Pick
 from swestream_tui.ui.session import Session
 from swestream_tui.ui.widgets.canvas import Pane
 from swestream_tui.ui.widgets.picker import Picker
@@ -29,6 +33,13 @@ _LOSSES = (
     Column("bar", 5, grow=2, label=""),
     Column("such as", 15, grow=5, needs=70),
 )
+_ADVICE = (
+    Column("lost", 6, right=True),
+    Column("repository", 12, grow=1),
+    Column("cause", 20, grow=3),
+    Column("what to change", 20, grow=3),
+)
+ONE, ALL = "the newest", "all"
 _SIZES = (
     Column("", 16, grow=1),
     Column("mean", 6, right=True),
@@ -58,6 +69,7 @@ Yield is the share of accepted tasks among the candidates that passed selection 
 original when its statement and all its tests come from the history."""
     BINDINGS: ClassVar[list[BindingType]] = [
         key("enter", "open", "list these", "list the candidates behind this row"),
+        key("t", "retry", "retry", "retry the candidates behind this advice, once you have followed it"),
         key("tab", "app.focus_next", "next pane", "the next pane"),
         BACK,
         *RUN_KEYS,
@@ -69,6 +81,9 @@ original when its statement and all its tests come from the history."""
         self.reasons = Picker[Loss](
             "Why candidates were rejected", _LOSSES, self._loss, lambda each: each.code, "reasons", "None was.", True
         )
+        self.advice = Picker[Advice](
+            "To win more tasks", _ADVICE, _advice, lambda each: (each.repo, each.cause), "advice", "No advice.", True
+        )
         self.repositories, self.languages = (
             Picker[Yield](f"Yield by {name}", _yields(name), _yield, lambda each: each.name, pane, nothing, True)
             for name, pane in (("repository", "repositories"), ("language", "languages"))
@@ -78,6 +93,7 @@ original when its statement and all its tests come from the history."""
         self._rest_until = 0.0
 
     def panes(self) -> Iterable[Widget]:
+        yield self.advice
         yield Container(self.reasons, Container(self.repositories, self.languages, id="yields"), id="board")
         yield Horizontal(self._sizes, self._origins, id="measures")
 
@@ -90,12 +106,32 @@ original when its statement and all its tests come from the history."""
     async def action_open(self) -> None:
         focused: Any = self.focused
         if item := focused and focused.current:
-            field = "repo" if focused is self.repositories else "lang"
-            rejected = isinstance(item, Loss)
-            query = (
-                Query(View.REJECTED, search=f"reason:{item.code}") if rejected else Query(search=f"{field}:{item.name}")
-            )
+            if isinstance(item, Advice):
+                query = Query(View.REJECTED, search=f"repo:{item.repo} reason:{item.code}")
+            elif isinstance(item, Loss):
+                query = Query(View.REJECTED, search=f"reason:{item.code}")
+            else:
+                query = Query(search=f"{'repo' if focused is self.repositories else 'lang'}:{item.name}")
             await self.app.run_action(("app", "list", (query,)))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "retry" or self.advice.current is not None
+
+    async def action_retry(self) -> None:
+        chosen = self.advice.current
+        assert chosen
+
+        async def submit(values: dict[str, str]) -> None:
+            ids = await advice.candidates_of(self.session.slow, chosen)
+            queued = await commands.retry(self.session.db, ids[:1] if values["try"] == ONE else ids, chosen.stage)
+            await self.done(f"Queued {count(queued, 'candidate')}.")
+
+        about = (
+            f"{count(chosen.total, 'candidate')} of {chosen.repo}: {chosen.cause}.\n\n"
+            f"First {chosen.action}. Settings and recipes go in {self.session.workspace.settings_file}."
+            " A running engine takes up a recipe at once, and a setting after a restart."
+        )
+        await self.app.push_screen(Form("Retry", about, [Pick("try", [ONE, ALL])], "retry", submit))
 
     async def _read(self) -> None:
         """In a worker, since it scans every candidate."""
@@ -103,6 +139,9 @@ original when its statement and all its tests come from the history."""
         found = await insights.insights(self.session.slow)
         self._rest_until = time.monotonic() + REST * (time.monotonic() - began)
         self.reasons.fill(found.reasons)
+        self.advice.fill(found.advice)
+        self.advice.display = bool(found.advice)
+        self.advice.styles.height = min(len(found.advice), 5 if self.tall else 2) + 3
         self.repositories.fill(found.repositories)
         self.languages.fill(found.languages)
         self._sizes.show(lambda width, _: _sizes(found, width))
@@ -117,6 +156,15 @@ original when its statement and all its tests come from the history."""
             "share": (percent(loss.total / sum(each.total for each in losses)), "dim"),
             "such as": (loss.example, "dim"),
         }
+
+
+def _advice(each: Advice, table: Table) -> dict[str, Part]:
+    return {
+        "lost": number(each.total, "warn"),
+        "repository": each.repo if len(each.repo) <= table.widths["repository"] else each.repo.rpartition("/")[2],
+        "cause": each.cause,
+        "what to change": (each.action, "teal"),
+    }
 
 
 def _yield(each: Yield, table: Table) -> dict[str, Part]:

@@ -44,6 +44,7 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
         key("x", "reject", "reject", "reject the task"),
         key("b", "send_back", "send back", "send it back to a stage, with a note"),
         key("e", "edit", "edit", "edit the statement; it is checked again"),
+        key("D", "drop_test", "", "drop a test from the lists; the task is checked again"),
         key("space,L", "move(1)", "skip", "skip to the next task"),
         key("H", "move(-1)", "", "the task before"),
         key("u", "undo", "undo", "undo your last decision"),
@@ -107,7 +108,7 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
         if shown != self._shown:
             self._shown = shown
             await self._lay_out()
-        self.findings.judge(case, self.work.ending)
+        self.findings.judge(case, "" if case else await self.work.ending())
         self._subject.redraw()
 
     async def on_resize(self) -> None:
@@ -162,6 +163,20 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
         cited = finding.lines if finding and finding.part == "statement" else ()
         draft = await drafts.get(self.session.db, Draft.STATEMENT, candidate.id)
         await self.app.push_screen(Editor(self.session.db, task, draft, min(cited, default=1), save))
+
+    async def action_drop_test(self) -> None:
+        candidate = self.chosen()
+        if not (self.case and (validation := self.case.dossier.validation)):
+            raise InputError(f"{candidate.id} has no test lists yet.")
+
+        async def submit(values: dict[str, str]) -> None:
+            test = _one_named(values["test"], validation.lists.f2p + validation.lists.p2p)
+            await self._decide(
+                "Dropped a test of", decisions.drop_test(self.session.db, candidate.id, test, self._note)
+            )
+
+        about = "It leaves the task's lists, and the task is checked again. Any part of its id will do."
+        await self.app.push_screen(Form("Drop a test", about, [Text("test")], "drop", submit))
 
     async def action_note(self) -> None:
         candidate = self.chosen()
@@ -248,3 +263,12 @@ its verdicts on validated tasks. The setting review.hold_all holds every task fo
             right = joined(facts, panels.DOT) + line(" ")
         top = apart(left, right, width)
         return [top, panels.title(self.case, width, self.session.pulse)] if self.case else [top]
+
+
+def _one_named(part: str, tests: Sequence[str]) -> str:
+    matching = [part] if part in tests else [test for test in tests if part in test]
+    if not matching:
+        raise InputError(f"No listed test has {part!r} in its id.")
+    if len(matching) > 1:
+        raise InputError(f"{len(matching):,} tests match, such as {matching[0]} and {matching[1]}.")
+    return matching[0]

@@ -1,14 +1,12 @@
 """The commands that act on candidates, for the screens that show them."""
 
-import asyncio
-
-from textual.app import SuspendNotSupported
 from textual.binding import BindingType
 
 from swestream_tui.domain.candidate import STAGES, Candidate, StageName
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count, plain
 from swestream_tui.store import candidates, commands, decisions
+from swestream_tui.ui import terminal
 from swestream_tui.ui.keys import key
 from swestream_tui.ui.screens import dialogs
 from swestream_tui.ui.screens.base import MainScreen
@@ -33,7 +31,7 @@ STEERING_KEYS: list[BindingType] = [
     *SHELL_KEYS,
 ]
 _NEED_ONE = {"open", "pause", "resume", "review", "retry", "discard", "pause_repo", "resume_repo", "roll_out", "shell"}
-_NEED_ONE |= {"accept", "reject", "send_back", "edit", "note"}
+_NEED_ONE |= {"accept", "reject", "send_back", "edit", "note", "drop_test"}
 
 
 class Steering(MainScreen):
@@ -102,19 +100,16 @@ class Steering(MainScreen):
         patches = [
             parts.change.test_patch,
             parts.suite.generated_patch if parts.suite else "",
-            parts.change.fix * fixed,
+            parts.change.fix if fixed else "",
         ]
         arguments = (session.settings.sandbox, session.workspace, parts.environment.image, patches)
         state = "after the fix" if fixed else "before the fix"
-        try:
-            # Nothing may paint while the terminal is lent out, and Textual takes it back only if nothing is raised.
-            with self.app.batch_update(), self.app.suspend():
-                print(plain(f"\n{candidate.id}, {state}, with its tests. Offline; nothing is kept. `exit` returns."))
-                (ended,) = await asyncio.gather(asyncio.to_thread(open_shell, *arguments), return_exceptions=True)
-        except SuspendNotSupported:
-            raise InputError("A shell needs a terminal.") from None
-        if isinstance(ended, BaseException):
-            raise ended
+
+        def shell() -> int:
+            print(plain(f"\n{candidate.id}, {state}, with its tests. Offline; nothing is kept. `exit` returns."))
+            return open_shell(*arguments)
+
+        await terminal.lend(self.app, shell)
 
 
 def named(ids: list[str]) -> str:
