@@ -44,6 +44,8 @@ async def widen(
         if size < len(rest):
             more = sorted({*more, *await asyncio.to_thread(_guards_of_callers, runner, everything)})
         plan = await asyncio.to_thread(plan_for, ecosystem, subject, narrow.runner, more)
+        if plan.files == narrow.plan.files:
+            break
         wide = replace(runner, suite=replace(narrow, plan=replace(plan, unprivileged=narrow.plan.unprivileged)))
         runner.bench.activity.say(f"trial: with {len(more):,} of the {len(rest):,} other test files")
         if wider := await _trial_within(wide, seconds, runner, trial):

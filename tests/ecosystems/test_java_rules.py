@@ -154,6 +154,15 @@ def test_w1_the_suite_is_what_surefire_would_run(change, settings, names):
     assert made.plan.files == made.whole_plan.files[:1] == (f"{TESTS}/SumsTest.java",)
 
 
+def test_w1_tests_of_a_module_that_is_not_built_count_against_the_guard(change):
+    parent = {"pom.xml": pom("<modules><module>core</module><module>extras</module></modules>")}
+    core, extras = under("core", {"pom.xml": pom(), **SOURCE}), under("extras", {"pom.xml": pom(), **junit("FarTest")})
+    subject = change(parent | extras, under("core", EDIT), source=core).subject
+    suite = ECOSYSTEM.suite(subject)
+    assert suite == [f"core/{TESTS}/SumsTest.java", f"extras/{TESTS}/FarTest.java"]
+    assert ECOSYSTEM.plan(subject, suite).files == (suite[0],)
+
+
 @pytest.mark.parametrize(
     ("files", "path"),
     [

@@ -20,7 +20,8 @@ def plan(project: Project, more: Iterable[str] = ()) -> TestPlan:
     subject, asked = project.subject, set(more)
     if not project.tests:
         raise Unsupported(f"found no JUnit or TestNG class in the modules of the {project.tool.name} build")
-    others = sorted(asked.intersection(project.suite).difference(project.tests)) if asked else []
+    wanted = asked.intersection(project.suite).difference(project.tests) if asked else ()
+    others = sorted(path for path in wanted if project.module_of(path) in project.modules)  # The image has no others.
     classes = {path: syntax.class_name(path, subject.merged.read(path)) for path in project.tests + others}
     fixed = sorted({name for path in project.sources for name in _DECLARATION.findall(subject.merged.read(path))})
     helpers = recipes.builder(project, classes=classes, others=others, fixed=fixed, settings=_settings(project))

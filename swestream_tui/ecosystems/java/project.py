@@ -46,10 +46,10 @@ class Project:
 
     @cached_property
     def suite(self) -> list[str]:
-        """Those, and every class that the build tool would run in their modules. The image holds no other modules."""
-        files = self.build_files(self.subject.merged)
-        runs = {module: self.tool.runs(files, module) for module in self.modules}
-        usual = (path for path in self._runnable if (module := self.module_of(path)) in runs and runs[module](path))
+        """Those, and every class that the build tool would run. A plan can run only the ones in `modules`."""
+        files, homes = self.build_files(self.subject.merged), {path: self.module_of(path) for path in self._runnable}
+        runs = {module: self.tool.runs(files, module) for module in set(homes.values()) if module is not None}
+        usual = (path for path, module in homes.items() if module is not None and runs[module](path))
         return sorted({*self.tests, *usual})
 
     @cached_property
