@@ -8,9 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
+import psutil
 
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import digest
+
+NETWORK_FILE_SYSTEMS = ("nfs", "nfs4", "cifs", "smb3", "fuse.sshfs")
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,10 @@ class Workspace:
         return self.path / "repos" / f"{repo.replace('/', '__')}.git"
 
     def create(self) -> None:
+        if not self.database.exists() and (kind := _file_system(self.path)) in NETWORK_FILE_SYSTEMS:
+            raise InputError(
+                f"{self.path} is on {kind}, where SQLite's locks and log are unsafe. Give --workspace a local folder."
+            )
         try:
             self.path.mkdir(parents=True, exist_ok=True)
         except OSError as error:
@@ -67,3 +74,8 @@ class Workspace:
             except BlockingIOError:
                 held = False
             yield held
+
+
+def _file_system(path: Path) -> str:
+    mounts = {mount.mountpoint: mount.fstype for mount in psutil.disk_partitions(all=True)}
+    return next((mounts[str(folder)] for folder in (path, *path.parents) if str(folder) in mounts), "")

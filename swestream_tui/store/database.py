@@ -15,6 +15,8 @@ from swestream_tui.domain.errors import DiskFull, Fatal
 
 SCHEMA = Path(__file__).parent / "schema"
 """Folder N holds the SQL that takes a database from version N - 1 to N. A released folder never changes."""
+OLDEST_SQLITE = (3, 35)
+"""The first with RETURNING."""
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
@@ -70,6 +72,11 @@ class Database(Reader):
 async def open_database(
     path: Path, clock: Callable[[], float] = time.time, schema: Path = SCHEMA
 ) -> AsyncIterator[Database]:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise Fatal(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and {'.'.join(map(str, OLDEST_SQLITE))} is needed."
+            " Use a Python with a newer one, such as uv's or conda-forge's."
+        )
     async with _connect(path) as writer, _connect(path) as reader:
         database = Database(reader, writer, clock)
         await _migrate(database, path, schema)

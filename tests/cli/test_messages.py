@@ -2,10 +2,13 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from tests.support.waiting import add_waiting
+from tests.ui import made
 
 
 @pytest.mark.parametrize(
@@ -58,3 +61,17 @@ def test_doctor_tries_each_limit(swestream):
 def test_socket_serves_podman_to_a_command_and_passes_its_status_on(swestream):
     script = 'podman --url "$DOCKER_HOST" info --format "{{.Host.OS}}"; exit 7'
     assert swestream("socket", "sh", "-c", script, code=7).stdout == "linux\n"
+
+
+@pytest.fixture
+async def foreign_task(db):
+    await made.add(db, "größe-→")
+
+
+def test_u10_an_output_that_is_full_or_not_utf8_gives_no_traceback(foreign_task, swestream):
+    command = [sys.executable, "-m", "swestream_tui", "list"]
+    narrow = subprocess.run(command, env=swestream.env | {"PYTHONIOENCODING": "ascii"}, capture_output=True)
+    assert narrow.returncode == 0 and b"gr\\xf6\\xdfe" in narrow.stdout
+    with open("/dev/full", "w") as full:
+        refused = subprocess.run(command, env=swestream.env, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (refused.returncode, refused.stderr) == (2, "swestream: cannot write the output: the disk is full.\n")

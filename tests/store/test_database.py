@@ -1,11 +1,14 @@
 import shutil
 import sqlite3
+from types import SimpleNamespace
 
+import psutil
 import pytest
 
-from swestream_tui.domain.errors import Fatal
+from swestream_tui.domain.errors import Fatal, InputError
 from swestream_tui.store import candidates, runs
 from swestream_tui.store.database import SCHEMA, open_database
+from swestream_tui.workspace import Workspace
 from tests.support.waiting import add_waiting
 
 
@@ -51,3 +54,15 @@ async def test_a_full_disk_is_a_clear_stop_that_loses_nothing(db):
             await runs.record(tx, "engine", "x" * 10**6)
     assert [each.id async for each in candidates.every(db)] == ids
     assert await db.value("PRAGMA integrity_check") == "ok"
+
+
+async def test_p14_an_old_sqlite_or_a_network_folder_is_refused_before_anything_is_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(Fatal, match=r"3\.35 is needed"):
+        async with open_database(tmp_path / "swestream.db"):
+            pass
+    mounts = [SimpleNamespace(mountpoint="/", fstype="ext4"), SimpleNamespace(mountpoint=str(tmp_path), fstype="nfs4")]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    with pytest.raises(InputError, match="is on nfs4"):
+        Workspace.at(tmp_path / "run").create()
+    assert not list(tmp_path.iterdir())
