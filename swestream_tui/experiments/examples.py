@@ -88,7 +88,10 @@ def tried(test: CutTest, sources: dict[str, str], probed: Pair, before: TestRun)
 
     examples = list(filter(None, map(example, test.cuts)))
     kinds = {each.failure.kind for each in examples}
-    if test.whole and not (all(map(is_sound, test.cuts)) and failures[test.whole[0].test].kind in kinds):
+    are_sound = all(map(is_sound, test.cuts))
+    if are_sound and not examples and any(cut.is_old for cut in test.cuts):
+        return TriedTest(test, (), failures)  # An old test that passes alone fails through what others leave.
+    if test.whole and not (are_sound and failures[test.whole[0].test].kind in kinds):
         examples = [example(cut) or Example(cut, failures[cut.test]) for cut in test.whole]
     elif {cut.kind for cut in test.cuts} != {cut.kind for cut in test.cuts if is_sound(cut)}:
         examples = []

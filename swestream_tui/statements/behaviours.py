@@ -62,12 +62,12 @@ class Behaviours:
 def find_behaviours(tests: Sequence[TriedTest], fix_words: Collection[str], leaks: Callable[[str], bool]) -> Behaviours:
     """`fix_words` are the words of the strings that the fix adds, and `leaks` tells what a statement must not hold.
 
-    Tests that call the project's private code get no example, unless they are most of those that could.
+    Tests that call the project's private code get no example, unless they are half or more of those that could.
     """
     groups: list[Group] = []
     unshown: list[Behaviour] = []
     internal = [test for test in tests if any(_calls_private(example.cut) for example in test.examples)]
-    if 2 * len(internal) > sum(bool(test.examples) for test in tests):
+    if 2 * sum(len(test.failures) for test in internal) >= sum(len(test.failures) for test in tests if test.examples):
         internal = []
     for test in sorted(tests, key=_rank):
         own = [] if test in internal else list(_groups_of(test, fix_words))
@@ -87,12 +87,13 @@ def find_behaviours(tests: Sequence[TriedTest], fix_words: Collection[str], leak
     return Behaviours(tuple(groups), tuple(unshown))
 
 
-def _rank(test: TriedTest) -> tuple[bool, bool, bool]:
-    """Tests of what a user sees come first, and those that fail for a cause of their own."""
+def _rank(test: TriedTest) -> tuple[bool, ...]:
+    """The change's own tests come first, then those of what a user sees, and those that loaded before the fix."""
     cuts = [example.cut for example in test.examples]
     is_private = any(_PRIVATE.search("\n".join([*cut.context, cut.body])) for cut in cuts)
     is_long = any(_lines(cut) > LONGEST_EXAMPLE / 2 for cut in cuts)
-    return is_private, not any(failure.loaded for failure in test.failures.values()), is_long
+    is_old = all(cut.is_old for cut in cuts)
+    return is_old, is_private, not any(failure.loaded for failure in test.failures.values()), is_long
 
 
 def _calls_private(cut: Cut) -> bool:

@@ -22,10 +22,11 @@ def section(groups: Sequence[Group]) -> str:
     """Definitions are given once, so a later example may use those of an earlier one."""
     if not groups:
         return ""
-    parts, given = [HEADING], set[object]()
+    parts, given, last = [HEADING], set[object](), ""
     for group in groups:
         first, *others = group.shown
-        parts += _whole(first, group.language, given)
+        parts += _whole(first, group.language, given, last)
+        last = "" if others else first.failure.text
         for example in others:
             parts += _variation(example, first, group.language) or _whole(example, group.language, given)
     borrowed = sorted({name for group in groups for example in group.shown for name in example.cut.borrowed})
@@ -35,12 +36,12 @@ def section(groups: Sequence[Group]) -> str:
     return "\n\n".join([*parts, CLOSING])
 
 
-def title(groups: Sequence[Group], project_names: Collection[str]) -> str:
-    """Names the call that goes wrong in the first example. `project_names` are what the changed files declare."""
+def title(groups: Sequence[Group], changed_names: Collection[str]) -> str:
+    """Names the call that goes wrong in the first example. It prefers one of the `changed_names`."""
     cut, failure = groups[0].shown[0].cut, groups[0].shown[0].failure
     later = (group.shown[0].cut.body for group in groups[1:])
     texts = [failure.line, *reversed(cut.body.split("\n")), *cut.context, *later]
-    names = (name for text in texts for name in re.findall(r"(?<!def )\b(\w+)\(", text) if name in project_names)
+    names = (name for text in texts for name in re.findall(r"(?<!def )\b(\w+)\(", text) if name in changed_names)
     subject = next(names, None) or next((call for call in cut.calls if f"{call}(" in failure.line), None)
     if not failure.loaded:
         return f"Support {code(subject)} as used below" if subject else "Support the usage below"
@@ -55,7 +56,8 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{plain(text).rstrip()}\n{fence}"
 
 
-def _whole(example: Example, language: str, given: set[object]) -> Iterator[str]:
+def _whole(example: Example, language: str, given: set[object], last: str = "") -> Iterator[str]:
+    """`given` is what earlier examples have defined, and `last` is the message of the one just before."""
     cut = example.cut
     if given:
         yield "Another case, with the same definitions:" if given.intersection(cut.context) else "Another case:"
@@ -66,7 +68,10 @@ def _whole(example: Example, language: str, given: set[object]) -> Iterator[str]
     spaced = "\n".join(f"\n{text}\n" if "\n" in text else text for text in definitions)
     preamble = re.sub(r"\n{3,}", "\n\n", spaced).strip("\n")
     yield fenced("\n\n".join(filter(None, [preamble, cut.body])), language)
-    yield _outcome(example.failure, cut)
+    message = example.failure.text
+    yield (
+        "Currently this fails with the same message." if message and message == last else _outcome(example.failure, cut)
+    )
 
 
 def _variation(example: Example, first: Example, language: str) -> list[str]:

@@ -2,10 +2,11 @@
 
 import asyncio
 import re
+from bisect import bisect_right
 
 from swestream_tui.analysis.examples.cutting import CutTest, cut_tests
 from swestream_tui.analysis.examples.sites import TestFiles
-from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.analysis.study import ParsedChange, ParsedFile
 from swestream_tui.checks.fairness import gives
 from swestream_tui.checks.leaks import find_leaks
 from swestream_tui.checks.reading import parse_change, read_evidence
@@ -53,5 +54,13 @@ def material_of(
         evidence,
         from_history(candidate, change, evidence, Repair.of(parsed, evidence.needs)),
         find_behaviours(tried, set(re.findall(r"\w+", strings)), leaks),
-        {each.name for file in parsed.sources for each in file.new.declarations if each.public},
+        {name for file in parsed.sources for name in _changed_functions(file)},
     )
+
+
+def _changed_functions(file: ParsedFile) -> set[str]:
+    """The names by which a user calls the public functions that the fix adds lines to."""
+    functions = [each for each in file.new.declarations if each.parameters is not None]
+    functions.sort(key=lambda each: each.lines.start)
+    places = {bisect_right(functions, line, key=lambda each: each.lines.start) - 1 for line in file.added}
+    return {functions[place].called for place in places if place >= 0 and functions[place].public}

@@ -65,9 +65,9 @@ class Repair:
     """The names by which a sentence gives a fix away."""
 
     names: frozenset[str] = frozenset()
-    """Those in the source files that the fix changes, which the new lines of the tests do not use."""
+    """Those in the source files that the fix changes, which the changed tests do not use."""
     new_calls: frozenset[str] = frozenset()
-    """Those of them that it newly calls. They count even where a sentence uses them as plain words."""
+    """Those that it newly calls, and the new lines of the tests do not. They count even as plain words."""
 
     @classmethod
     def of(cls, change: ParsedChange, needs: tuple[Need, ...]) -> "Repair":
@@ -80,7 +80,8 @@ class Repair:
         texts = [name.text for file in change.tests for name in file.names]
         texts += [literal.text for file in change.tests for literal in file.literals]
         known = set(re.findall(r"\w+", " ".join([*texts, *(need.line for need in needs if need.public)])))
-        return cls(frozenset(names - known), frozenset(new_calls - known))
+        in_old_tests = {name for file in change.tests for name in file.old_names}
+        return cls(frozenset(names - known - in_old_tests), frozenset(new_calls - known))
 
     def is_named_in(self, text: str, is_code: bool = False) -> bool:
         spans = [text] if is_code else _CODE_LIKE.findall(text)
