@@ -82,7 +82,9 @@ def _variation(example: Example, first: Example, language: str) -> list[str]:
     if not changes or cut.data != first.cut.data or any(change[0] != "replace" for change in changes):
         return []
     lines = [line for *_, start, end in changes for line in new[start:end]]
-    if len(lines) > _LONGEST_DIFFERENCE:
+    if cut.body == first.cut.body:  # A line from the middle of a definition would not say where it goes.
+        lines = "\n".join(text for text in cut.context if text not in first.cut.context).split("\n")
+    if not any(lines) or len(lines) > _LONGEST_DIFFERENCE:
         return []
     text, now = textwrap.dedent("\n".join(lines)), example.failure.text
     headline = now.partition("\n")[0]

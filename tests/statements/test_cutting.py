@@ -226,3 +226,20 @@ def test_a_test_that_takes_what_it_wants_from_unnamed_data_is_not_shown(cut):
     """
     found = cut("python", "tests/test_a.py", text, "tests/test_a.py::test_all", new={"tests/cases/odd.txt": "1 -1\n"})
     assert "reads data" in found.failed()["fairness"]
+
+
+def test_a_new_test_is_shown_whole_however_the_diff_aligns_it_and_with_its_inherited_set_up(cut):
+    text = """
+     class Base:
+         def setUp(self):
+             self.shelf = Shelf()
+
+     class TestSums(Base):
+    +    def test_new(self):
+    +        self.shelf.clear()
+             assert total(self.shelf) == 0
+    +        assert mean(self.shelf) is None
+    """
+    [example] = cut("python", "tests/test_a.py", text, "tests/test_a.py::TestSums::test_new").cuts
+    assert example.context == ("shelf = Shelf()",)
+    assert example.body == "shelf.clear()\nassert total(shelf) == 0\nassert mean(shelf) is None"

@@ -32,13 +32,13 @@ class _Table:
 
 
 class Splitter:
-    """Finds the cases of one test that the change adds or alters, or that hold one of the `failing` lines.
+    """Finds the cases of one test that the change adds or alters, or that hold one of the `wanted` lines.
 
     Its other checks need no example, since a solver can read them in the repository.
     """
 
-    def __init__(self, file: TestFile, failing: Collection[int]) -> None:
-        self._file, self._failing = file, failing
+    def __init__(self, file: TestFile, wanted: Collection[int]) -> None:
+        self._file, self._wanted = file, wanted
 
     def cases(self, body: Node) -> list[Case]:
         paths = list(self._paths([], body))
@@ -46,7 +46,7 @@ class Splitter:
         return found or [case for statements, own in paths for case in self._cases(statements, own, every=True)]
 
     def _is_new(self, node: Node) -> bool:
-        return self._file.is_changed(node) or any(line in self._failing for line in lines_of(node))
+        return self._file.is_changed(node) or any(line in self._wanted for line in lines_of(node))
 
     def _paths(self, before: list[Node], body: Node) -> Iterator[tuple[list[Node], list[Node]]]:
         """Each way through the sections: all its statements, and those of the innermost section."""

@@ -32,7 +32,9 @@ class Surroundings:
     def __init__(self, files: TestFiles, site: Site, test: str) -> None:
         self._files, self._site = files, site
         around = [(site.file, node) for node in ancestors(site.whole) if node in site.file[Mark.SCOPE]]
-        self._scopes = list(dict.fromkeys([*self._heirs(test), *around]))
+        self._scopes = list(
+            dict.fromkeys(each for scope in (*self._heirs(test), *around) for each in _with_bases(*scope))
+        )
         # The parameters of a function around the test count too. They stand beside its body.
         beside = [each for _, scope in around if scope.parent for each in scope.parent.named_children if each != scope]
         parameters = filter(None, [site.part("parameters"), *beside])
@@ -141,6 +143,20 @@ class Surroundings:
             is_only = sum(not file.bound(node).isdisjoint(other[0].bound(other[1])) for other in places) == 1
             if items or is_only or file.inside(node, Mark.STRING) or _last_word(file.raw(node)) in code:
                 yield file.code(node)
+
+
+def _with_bases(file: TestFile, scope: Node) -> list[_Place]:
+    """A scope, and if it is the body of a class, those of the classes in its file that it inherits from."""
+    suites, found = file.matches(Mark.SUITE), [scope]
+    for body in found:
+        starts = [match["suite.name"].end_byte for match in suites if match["suite.body"] == body]
+        words = re.findall(rb"\w+", file.source[starts[0] : body.start_byte]) if starts else []
+        found += [
+            each["suite.body"]
+            for each in suites
+            if each["suite.name"].text in words and each["suite.body"] not in found
+        ]
+    return [(file, body) for body in found]
 
 
 def _last_word(code: str) -> str:

@@ -14,7 +14,7 @@ from swestream_tui.analysis.examples.context import Surroundings
 from swestream_tui.analysis.examples.parameters import Argument, arguments_of
 from swestream_tui.analysis.examples.probes import Probe, code_of, probe_of
 from swestream_tui.analysis.examples.sites import Site, TestFiles
-from swestream_tui.analysis.examples.source import STRING_BREAK, Mark, TestFile, unquoted
+from swestream_tui.analysis.examples.source import STRING_BREAK, Mark, TestFile, lines_of, unquoted
 from swestream_tui.domain.outcome import TestRun
 from swestream_tui.domain.text import squeezed
 
@@ -95,7 +95,10 @@ class _Cutter:
     def __init__(self, files: TestFiles, site: Site, tests: list[str], before: TestRun, numbers: Iterator[int]) -> None:
         self._files, self._site, self._file, self._tests, self._numbers = files, site, site.file, tests, numbers
         ran = (test for test in tests if test in before.outcomes)
-        self._failing = {line for test in ran for line in lines_named(before.message(test), site.file.path)}
+        self._wanted_lines = {line for test in ran for line in lines_named(before.message(test), site.file.path)}
+        if (title := site.part("name")) and site.file.is_changed(title):
+            # A diff may take lines of a new test for those of an old one that it resembles.
+            self._wanted_lines.update(lines_of(site.whole))
         self._has_changed_context = False
 
     def cut(self) -> CutTest:
@@ -132,7 +135,7 @@ class _Cutter:
 
     def _variants(self, body: Node) -> Iterator[tuple[Case, tuple[Argument, ...]]]:
         """Each case with each set of arguments. Code that the grammar misreads is not cut."""
-        cases = _interleaved(Splitter(self._file, self._failing).cases(body))
+        cases = _interleaved(Splitter(self._file, self._wanted_lines).cases(body))
         if not any(statement.has_error for case in cases for statement in case.statements):
             yield from ((case, each) for each in arguments_of(self._site, self._tests) for case in cases)
 
