@@ -46,7 +46,7 @@ async def try_examples(
     if ids := sorted({cut.probe.id for test in tests for cut in (*test.cuts, *test.whole) if cut.probe}):
         bench.activity.say(f"running {count(len(ids), 'example')} before and after the fix")
         originals = {test.file.path: test.file.text for test in tests if test.file}
-        patch = "".join(_patch(path, originals[path], text) for path, text in sources.items())
+        patch = "".join(patch_between(path, originals[path], text) for path, text in sources.items())
         with suppress(NotApplied, OutOfMemory):  # It is then the examples that are at fault, and not the task.
             pair = await _run(bench, validated, patch, ids)
     return [tried(test, sources, pair, before) for test in tests]
@@ -111,7 +111,7 @@ async def _run(bench: Workbench, validated: ValidatedChange, patch: str, ids: li
     return Pair(await grader.run(replace(exam, only=passed)) if passed else TestRun(), after)
 
 
-def _patch(path: str, old: str, new: str) -> str:
+def patch_between(path: str, old: str, new: str) -> str:
     rows = difflib.unified_diff(lines_of(old), lines_of(new), f"a/{path}\t", f"b/{path}\t", n=1)
     ended = (row if row.endswith("\n") else f"{row}\n\\ No newline at end of file\n" for row in rows)
     return f"diff --git a/{path} b/{path}\n{''.join(ended)}"

@@ -66,10 +66,10 @@ class Rig:
         )
         return self._wait(build)
 
-    def run(self, image, change, solution="", turn=0, tests=True, only=None, clock_offset=0):
-        exam = Exam(
-            change.base, change.plan, [change.test_patch] if tests else [], only=only, clock_offset=clock_offset
-        )
+    def run(self, image, change, solution="", turn=0, tests=True, only=None, clock_offset=0, more=()):
+        """`more` are patches to apply after the change's tests."""
+        patches = [change.test_patch, *more] if tests else []
+        exam = Exam(change.base, change.plan, patches, only=only, clock_offset=clock_offset)
         return self._wait(
             Grader(self._services.runtime.sandbox, image, LIMITS, 900, Activity()).run(exam, solution, turn)
         )
