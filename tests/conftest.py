@@ -18,7 +18,15 @@ for name in list(os.environ):
         del os.environ[name]
 
 
+SANDBOX_FIXTURES = {"rig", "services", "sample"}
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` reads the marks.
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        parameters = item.callspec.params if hasattr(item, "callspec") else ()
+        if SANDBOX_FIXTURES.intersection(item.fixturenames).difference(parameters):
+            item.add_marker("sandbox")
     if "optional" not in config.option.markexpr:
         items[:] = [item for item in items if not item.get_closest_marker("optional")]
 

@@ -13,6 +13,8 @@ from tests.support.cli import Cli
 from tests.support.history import History
 from tests.support.model import ModelServer, agreeable, answer, bash, opinion, role_of, turn_of
 
+pytestmark = pytest.mark.sandbox
+
 KEY = "sk-secret-0123456789"
 NAMES = ("plain", "untested", "leaky", "disliked", "doubtful", "mixed")
 NOTE = "Say which exception is raised, {{ and }} $(why)."

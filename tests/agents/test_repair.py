@@ -2,8 +2,12 @@
 
 import json
 
+import pytest
+
 from tests.agents import project
 from tests.support.model import ModelServer, agreeable, answer, bash, error, role_of, turn_of
+
+pytestmark = pytest.mark.sandbox
 
 CONFTEST = "import subprocess\n\nsubprocess.run(['tally-seed'], check=True)\n"
 HIDDEN_EDIT = "echo >tests/conftest.py; git update-index --assume-unchanged tests/conftest.py"

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,6 +19,8 @@ from swestream_tui.services import open_services
 from swestream_tui.settings.model import Endpoint
 from swestream_tui.store.spending import Account
 from tests.support.model import ModelServer, bash
+
+pytestmark = pytest.mark.sandbox
 
 
 async def test_long_output_is_cut_and_a_repeated_command_ends_the_conversation(workspace, settings, db):

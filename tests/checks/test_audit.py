@@ -13,6 +13,8 @@ from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.services import open_services
 from tests.checks.studied import LIMITS, Studied
 
+pytestmark = pytest.mark.sandbox
+
 KEPT = "".join(f"def shelf_number_{n}(books):\n    return books[{n}] if books else None\n\n" for n in range(4))
 ADDED = "def heaviest(books):\n    return max(books, key=lambda book: book.weight)\n"
 WRONG = "BOOKS_ARE_SORTED = sorted(ALL_THE_BOOKS)\n"

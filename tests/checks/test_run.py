@@ -12,6 +12,8 @@ from swestream_tui.sandbox.service import podman_command
 from tests.support.cli import Cli
 from tests.support.history import History
 
+pytestmark = pytest.mark.sandbox
+
 MANIFEST = """\
 [build-system]
 requires = ["flit_core<4"]
@@ -135,3 +137,9 @@ def test_verify_rebuilds_a_lost_image_and_flags_a_task_that_no_longer_holds(run)
     flagged = run.cli.show(TASK)
     assert (flagged["state"], flagged["code"]) == ("held", "no_longer_holds")
     assert [each["check"] for each in flagged["review"]["findings"] if not each["passed"]] == ["verify"]
+
+
+def test_w25_a_patch_that_is_no_diff_is_told_from_a_failed_sandbox(run):
+    run.patch.write_text("I could not solve this.\n")
+    said = json.loads(run.cli("grade", TASK, "--patch", run.patch, "--json", code=2).stdout)
+    assert (said["resolved"], said["error"]) == (None, "bad_patch")

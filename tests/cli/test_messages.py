@@ -51,6 +51,7 @@ async def test_titles_stay_text_and_a_reader_may_leave_early(swestream, db):
         assert listing.stderr.read() == ""
 
 
+@pytest.mark.sandbox
 def test_doctor_tries_each_limit(swestream):
     lines = {line[6:20].strip(): line.split()[0] for line in swestream("doctor").stdout.splitlines()}
     assert [lines[subject] for subject in ("podman", "isolation", "build network")] == ["ok"] * 3
@@ -58,6 +59,7 @@ def test_doctor_tries_each_limit(swestream):
     assert limits <= ({"ok", "warn"} if os.geteuid() else {"ok"})
 
 
+@pytest.mark.sandbox
 def test_socket_serves_podman_to_a_command_and_passes_its_status_on(swestream):
     script = 'podman --url "$DOCKER_HOST" info --format "{{.Host.OS}}"; exit 7'
     assert swestream("socket", "sh", "-c", script, code=7).stdout == "linux\n"

@@ -15,6 +15,7 @@ async def task(db):
     return await made.add(db, "made__spans-1", State.ACCEPTED)
 
 
+@pytest.mark.sandbox
 def test_a_tag_reaches_the_export_and_changes_nothing_else(task, swestream, tmp_path):
     swestream("review", task, "--tag", "parsing", "--tag", "easy", "--untag", "easy")
     swestream("export", "--output", tmp_path / "tasks.jsonl")

@@ -5,8 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests.support.podman import containers, eventually, podman
 from tests.support.tiny import add_fixes
+
+pytestmark = pytest.mark.sandbox
 
 QUICK = ("--set=validate.pairs=1", "--set=checks.max_hunks=0")
 GIVEN = """
@@ -86,7 +90,7 @@ async def test_one_engine_runs_at_a_time_and_a_signal_stops_it_cleanly(swestream
 
 def test_tests_that_never_end_are_waited_for_only_once(swestream, history):
     [fix] = add_fixes(history, 1, "import time; time.sleep(900)")
-    row = swestream.run(history.path, "--set=tests.run_minutes=0.03", *QUICK)[fix]
+    row = swestream.run(history.path, "--set=tests.run_minutes=0.08", *QUICK)[fix]
     assert (row["state"], row["code"]) == ("rejected", "timed_out")
     assert "did not end before the fix" in row["reason"]
 

@@ -176,6 +176,7 @@ def test_only_the_code_of_a_solution_counts(rig, task, files, right):
     assert run.outcome(f"{PATH}::shelf.sums.double") is Outcome.PASSED
 
 
+@pytest.mark.sandbox
 def test_the_change_becomes_a_task_that_its_exported_row_resolves(rig, history, tmp_path):
     history.commit("Start", {"shelf/__init__.py": "", PATH: OLD, **RUNS_DOCTESTS})
     merge = history.commit(MESSAGE, {PATH: NEW})

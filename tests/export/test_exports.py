@@ -83,7 +83,7 @@ async def test_a_persons_decision_reaches_the_export(db, chosen, out, held):
     assert (row["state"], row["automatic_verdict"], row["review_note"]) == ("accepted", "held", "clear enough")
 
 
-async def test_y8_a_statement_that_a_person_rewrote_stays_and_counts_as_their_review(db, swestream, write, out):
+async def test_y8_a9_a_statement_that_a_person_rewrote_stays_and_counts_as_their_review(db, swestream, write, out):
     text = (await records.task(db, ZERO)).statement.text + " An empty span should read as no seconds at all."
     await decisions.edit_statement(db, ZERO, text)
     swestream("retry", ZERO, "--from", "describe")

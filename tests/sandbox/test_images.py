@@ -15,6 +15,8 @@ from swestream_tui.sandbox.outages import failing_index
 from swestream_tui.sources.mirror import Mirror
 from tests.support.podman import podman
 
+pytestmark = pytest.mark.sandbox
+
 
 def recipe_of(script, install="true", **layer):
     """Its layer is in no other test's image."""

@@ -14,6 +14,8 @@ from swestream_tui.sandbox.protocol import Command
 from swestream_tui.sandbox.service import Service, ulimits
 from tests.support.podman import containers, eventually, podman
 
+pytestmark = pytest.mark.sandbox
+
 
 async def sleeping(run):
     activity = Activity()

@@ -41,6 +41,7 @@ ZeroDivisionError: division by zero
 I expected it to return 0 for an empty list, and to leave every other result as it is."""
 
 
+@pytest.mark.sandbox
 def test_from_owner_and_name_to_an_exported_task_whose_statement_is_the_issue(github, swestream, tmp_path):
     history = History(tmp_path / "calc", start="2025-02-20")
     hosted = github.host("acme/calc", history, private=True)

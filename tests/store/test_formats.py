@@ -42,6 +42,7 @@ def test_every_format_but_perhaps_the_newest_is_recorded():
     assert set(RELEASED) >= set(sorted(folder.name for folder in SCHEMA.iterdir())[:-1])
 
 
+@pytest.mark.sandbox
 def test_every_field_that_the_release_gave_is_there_with_its_value(recorded, swestream, tmp_path):
     assert recorded["show"][THIN]["decision"]["note"] == "clear enough"
     assert "nothing to learn" in [row["reason"] for row in recorded["list"]]

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from swestream_tui.domain.candidate import StageName, State
 from swestream_tui.domain.status import EngineStatus
 from swestream_tui.store import candidates, commands, decisions, rollouts, runs
@@ -125,6 +127,7 @@ async def test_retry_discard_and_undo(opened, db):
         await user.sees("A rollout needs a model")
 
 
+@pytest.mark.sandbox
 async def test_adding_a_source_keeps_what_was_typed_until_it_is_right(opened, db, tmp_path):
     History(tmp_path / "my project").commit("Start", {"calc.py": "x = 1\n"})
     async with opened(size=(80, 24)) as user:
@@ -144,6 +147,7 @@ async def test_adding_a_source_keeps_what_was_typed_until_it_is_right(opened, db
     ]
 
 
+@pytest.mark.sandbox
 async def test_a_decision_reaches_the_export_which_asks_before_it_replaces_a_file(opened, db, tmp_path):
     chosen, _ = await made.add(db, "spans-1"), await made.add(db, "spans-2")
     (output := tmp_path / "tasks.jsonl").write_text("precious")

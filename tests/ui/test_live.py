@@ -4,12 +4,16 @@ import asyncio
 import os
 import sys
 
+import pytest
+
 from swestream_tui.domain.candidate import StageName, State
 from swestream_tui.store import attempts, candidates, commands, requests
 from swestream_tui.store.views import overview
 from tests.support.podman import containers, eventually, podman
 from tests.support.terminal import Terminal
 from tests.support.waiting import add_waiting
+
+pytestmark = pytest.mark.sandbox
 
 FLAGS = ("validate.pairs=1", "checks.max_hunks=0", "engine.sample_seconds=0.3")
 PROJECT = {
@@ -71,7 +75,7 @@ async def test_pause_freezes_a_sandbox_resume_gets_the_task_and_leaving_removes_
     with Terminal(command, swestream.env) as terminal:
         terminal.expect("No engine runs")  # A2
         terminal.press("R", "Started the engine")
-        terminal.expect("1 of ")
+        terminal.expect("Nothing left to run")
         for key, answer in (("!", "sign is 1"), ("@", "sign is -1")):
             terminal.type(key)
             terminal.expect("/testbed#")
