@@ -18,14 +18,15 @@ for name in list(os.environ):
         del os.environ[name]
 
 
-SANDBOX_FIXTURES = {"rig", "services", "sample"}
+SANDBOX_FIXTURES = {"services", "sample"}
 
 
 @pytest.hookimpl(tryfirst=True)  # Before `-m` reads the marks.
 def pytest_collection_modifyitems(config, items):
     for item in items:
         parameters = item.callspec.params if hasattr(item, "callspec") else ()
-        if SANDBOX_FIXTURES.intersection(item.fixturenames).difference(parameters):
+        fixtures = set(item.fixturenames).difference(parameters)
+        if fixtures & SANDBOX_FIXTURES or ("rig" in fixtures and item.path.parent.name == "ecosystems"):
             item.add_marker("sandbox")
     if "optional" not in config.option.markexpr:
         items[:] = [item for item in items if not item.get_closest_marker("optional")]

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from rich.cells import cell_len
 
+from swestream_tui.domain.behaviour import Behaviour
 from swestream_tui.domain.candidate import StageName, State
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.review import Finding
@@ -56,6 +57,7 @@ async def test_every_part_of_a_task_has_a_tab(opened, db):
             ["spans.py  +1 -1", f"11+     {made.ADDED}"],
             ["assert parse"],
             ["F2P  ✗ failed   ✓ passed   tests/test_spans.py::test_negative", "P2P  ✓ passed   ✓ passed"],
+            ["Retry from describe"],
             ["✗ FAIL  statement_leak", "provenance"],
             ["Signs are lost"],
             ["RUN pip install ."],
@@ -69,7 +71,8 @@ async def test_every_part_of_a_task_has_a_tab(opened, db):
 @pytest.mark.parametrize("size", [(80, 24), (160, 48)])
 async def test_outside_text_stays_text_on_every_screen(opened, db, size):
     parts = made.dossier(ODD, [ODD], (Finding(ODD, False, ODD, part="statement", lines=(1, 99)),))
-    parts = replace(parts, statement=replace(parts.statement, text=f"{ODD}\r\n" + "漢" * 300), labels={ODD: ODD})
+    statement = replace(parts.statement, text=f"{ODD}\r\n" + "漢" * 300, behaviours=(Behaviour((ODD,), ODD),))
+    parts = replace(parts, statement=statement, labels={ODD: ODD})
     await made.add(
         db, f"[/x]\x1b[2J漢'\"){ODD[:4]}", parts=parts, log=ODD + "\n", repo="[b]o/[/r]", title=ODD, reason=ODD
     )
@@ -86,7 +89,7 @@ async def test_outside_text_stays_text_on_every_screen(opened, db, size):
 
         check(SHOWN)
         await user.press("enter")
-        for _ in range(8):
+        for _ in range(9):
             assert SHOWN in user.app.screen.reader.text
             check()
             await user.press("right")
