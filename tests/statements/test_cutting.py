@@ -129,6 +129,59 @@ def test_javascript_keeps_the_set_up_of_the_suite_and_binds_rows(cut):
     assert (first.probe.id, found.task.kept_back) == ("test/a.test.js::sums > example 1", 1)
 
 
+@pytest.mark.parametrize(
+    "opening, title, closing",
+    [
+        ("for (const row of rows) {", "JSON.stringify(row.given) + ' is summed'", "}"),
+        ("rows.forEach((row) => {", "`${row.given} is summed`", "})"),
+        ("rows.forEach(row => {", "row.title", "})"),
+    ],
+)
+@pytest.mark.parametrize("language, path", [("javascript", "test/a.test.js"), ("typescript", "test/a.test.ts")])
+def test_a_loop_that_declares_tests_gives_an_example_for_each_new_row(cut, language, path, opening, title, closing):
+    text = f"""
+     describe('sums', () => {{
+       test('nothing', () => {{ expect(total([])).toBe(0) }})
+       const rows = [
+         {{ given: [1], wanted: 1 }},
+    +    {{ given: [-2], wanted: -2 }},
+       ]
+       {opening}
+         const {{ wanted }} = row
+         test({title}, () => {{
+           expect(total(row.given)).toBe(wanted)
+         }})
+       {closing}
+     }})
+    """
+    found = cut(language, path, text, f"{path}::sums > [-2] is summed")
+    [example] = found.cuts
+    row = "const row = { given: [-2], wanted: -2 };"
+    assert example.body == f"{row}\n\nconst {{ wanted }} = row\nexpect(total(row.given)).toBe(wanted)"
+    assert (example.context, example.probe.id) == ((), f"{path}::sums > example 1")
+    assert found.sources[path].index('test("example 1"') < found.sources[path].index(opening)
+
+
+def test_a_nested_tape_test_loses_its_messages_and_only_its_probe_is_ended(cut):
+    text = """
+     test('sums', function (t) {
+       t.test('totals', function (st) {
+         st.equal(total([1]), 1, 'one value');
+    +    st.deepEqual(
+    +      parts([]),
+    +      [],
+    +      'the fast path is skipped'
+    +    );
+         st.end();
+       });
+     });
+    """
+    found = cut("javascript", "test/a.js", text, "test/a.js::sums > totals")
+    [example] = found.cuts
+    assert example.body == "st.deepEqual(\n  parts([]),\n  []\n);"
+    assert "st.end();" in example.probe.code and example.probe.id == "test/a.js::sums > example 1"
+
+
 def test_typescript_checks_that_differ_only_in_what_they_expect_stay_together(cut):
     text = """
     +test('report', async () => {

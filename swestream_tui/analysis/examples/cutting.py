@@ -116,7 +116,7 @@ class _Cutter:
         cuts = [
             cut for variant in islice(self._variants(body), MOST_CUTS) for cut in self._cuts(*variant, surroundings)
         ]
-        if not all(map(self._runs_it, heirs)):
+        if site.generator or not all(map(self._runs_it, heirs)):
             whole = []
         elif is_parametrised:
             whole = [self._with_header(test, around) for test, around in surroundings.items()]
@@ -136,8 +136,15 @@ class _Cutter:
     def _variants(self, body: Node) -> Iterator[tuple[Case, tuple[Argument, ...]]]:
         """Each case with each set of arguments. Code that the grammar misreads is not cut."""
         cases = _interleaved(Splitter(self._file, self._wanted_lines).cases(body))
+        cases = [replace(case, statements=(*self._of_the_row(), *case.statements)) for case in cases]
         if not any(statement.has_error for case in cases for statement in case.statements):
             yield from ((case, each) for each in arguments_of(self._site, self._tests) for case in cases)
+
+    def _of_the_row(self) -> list[Node]:
+        """What a loop that declares the test defines for it from each row."""
+        file, loop = self._file, self._site.generator
+        statements = file.children(file.parts(loop, Mark.GENERATOR, "generator.body")[0]) if loop else []
+        return [each for each in statements if file.bound(each) and each.end_byte <= self._site.test.start_byte]
 
     def _with_header(self, test: str, around: Surroundings) -> Cut:
         """A parametrised test as it stands but for its name, since only its header says what it is run with."""
@@ -176,7 +183,8 @@ class _Cutter:
     def _cut(self, test: str, around: Surroundings, case: Case, arguments: Sequence[Argument]) -> Cut:
         file, without = self._file, case.without
         nodes = [*(each.value for each in arguments if isinstance(each.value, Node)), *case.statements]
-        defined = {name for node in nodes for name in file.bound_inside(node)} | {each.name for each in arguments}
+        defined = {name for node in nodes for name in file.bound_inside(node)}
+        defined |= {name for each in arguments for name in re.findall(r"[\w$]+", each.name)}
         members = {name for node in nodes for name in file.members(node)}
         used = {name for node in nodes for name in file.used(node, without)}
         if self._site.whole in nodes:  # Its header may name the source of its arguments in a string.

@@ -8,7 +8,7 @@ from itertools import islice, product
 from tree_sitter import Node
 
 from swestream_tui.analysis.examples.sites import Site
-from swestream_tui.analysis.examples.source import Mark, TestFile
+from swestream_tui.analysis.examples.source import Mark, TestFile, ancestors
 
 MOST_COMBINATIONS = 400
 
@@ -28,9 +28,12 @@ def arguments_of(site: Site, tests: Sequence[str]) -> list[tuple[Argument, ...]]
     """
     file = site.file
     tables = [_rows(file, each) for each in file.inside(site.whole, Mark.EACH)]
-    if not tables and file.inside(site.whole, Mark.EACH_MARKER):
+    if site.generator:
+        name, table = (file.parts(site.generator, Mark.GENERATOR, f"generator.{part}")[0] for part in ("name", "rows"))
+        tables.append([(Argument(file.raw(name), row),) for row in _listed(file, table)])
+    elif not tables and file.inside(site.whole, Mark.EACH_MARKER):
         return []
-    if tables == [[]]:
+    elif tables == [[]]:
         return _from_ids(site, tests)
     sets = [tuple(each for row in rows for each in row) for rows in islice(product(*tables), MOST_COMBINATIONS)]
 
@@ -54,15 +57,18 @@ def _names(file: TestFile, each: Node) -> list[str]:
     return [file.raw(name) for name in file.children(names)]
 
 
-def _rows(file: TestFile, each: Node) -> list[tuple[Argument, ...]]:
-    names, table = _names(file, each), file.parts(each, Mark.EACH, "each.rows")[0]
-    for definition in file.children(file.root):
+def _listed(file: TestFile, table: Node) -> list[Node]:
+    """The items of a list that is written out, here or under a name in an enclosing scope."""
+    definitions = (each for scope in ancestors(table) if scope in file[Mark.SCOPE] for each in scope.named_children)
+    for definition in definitions:
         if table in file[Mark.NAME] and file.raw(table) in file.bound(definition):
             table = next(iter(file.parts(definition, Mark.BINDING, "binding.value")), table)
-    if table not in file[Mark.LIST]:
-        return []
-    rows = []
-    for row in file.children(table):
+    return file.children(table) if table in file[Mark.LIST] else []
+
+
+def _rows(file: TestFile, each: Node) -> list[tuple[Argument, ...]]:
+    names, rows = _names(file, each), []
+    for row in _listed(file, file.parts(each, Mark.EACH, "each.rows")[0]):
         if wrapped := file.parts(row, Mark.ROW, "row.values"):
             values = [value for value in file.children(wrapped[0]) if value not in file[Mark.KEYWORD]]
         else:

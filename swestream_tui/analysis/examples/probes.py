@@ -42,7 +42,7 @@ def probe_of(site: Site, case: Case, arguments: Sequence[Argument], number: int)
     """A copy of the test under a new name, with this case as its body. Its `id` is only that name."""
     file, whole, title, body = site.file, site.whole, site.part("name"), site.part("body")
     assert title and body
-    is_string = title in file[Mark.STRING]
+    is_string = title in file[Mark.STRING] or site.generator is not None
     name = f"example {number}" if is_string else f"{site.title}_example{number}"
     edits = {title: f'"{name}"' if is_string else name, **_without_parameters(site, arguments)}
     head, done = b"", whole.start_byte
@@ -53,9 +53,10 @@ def probe_of(site: Site, case: Case, arguments: Sequence[Argument], number: int)
     margin = file.margin(whole)
     inner = margin + ("\t" if "\t" in margin else "    ")
     lines = code_of(file, case, arguments, for_reader=False).split("\n")
+    lines += [file.raw(each) for each in body.named_children if each in file[Mark.ENDING]]
     code = "".join(f"\n{inner}{line}" for line in lines).replace(STRING_BREAK, "\n")
     block = f" {{{code}\n{margin}}}" if file.raw(body).startswith("{") else code
-    return Probe(name, whole.start_point[0] + 1, f"{margin}{start}{block}{end}\n\n")
+    return Probe(name, (site.generator or whole).start_point[0] + 1, f"{margin}{start}{block}{end}\n\n")
 
 
 def _without_parameters(site: Site, arguments: Sequence[Argument]) -> dict[Node, str]:

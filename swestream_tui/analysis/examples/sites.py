@@ -35,8 +35,22 @@ class Site:
 
     @property
     def title(self) -> str:
+        """A title that is computed is given as its fixed texts, with a placeholder around each."""
         name = self.part("name")
-        return re.sub(r"""\\(["'`])""", r"\1", unquoted(self.file.raw(name))) if name else ""
+        if name is None:
+            return ""
+        text = unquoted(self.file.raw(name))
+        if self.generator and name not in self.file[Mark.STRING]:
+            fixed = self.file.inside(name, Mark.STRING, self.file.inside(name, Mark.ARGUMENTS))
+            text = "${}".join(["", *(unquoted(self.file.raw(each)) for each in fixed), ""])
+        return re.sub(r"""\\(["'`])""", r"\1", text)
+
+    @property
+    def generator(self) -> Node | None:
+        """The loop that declares this test once for each row of a table, if the test stands right in its body."""
+        block = next((node for node in ancestors(self.test) if node in self.file[Mark.SCOPE]), None)
+        loops = (node for node in ancestors(self.test) if node in self.file[Mark.GENERATOR])
+        return next((loop for loop in loops if block in self.file.parts(loop, Mark.GENERATOR, "generator.body")), None)
 
     @property
     def suites(self) -> list[str]:
@@ -48,6 +62,10 @@ class Site:
     def span_in(self, test: str) -> tuple[int, int] | None:
         """Where an id holds this test's title. What follows it names a case."""
         fixed = _PLACEHOLDER.split(self.title)
+        stem = f"{self.file.path}::" + "".join(f"{suite} > " for suite in reversed(self.suites))
+        if self.generator and test.startswith(stem):
+            matches = re.fullmatch("(?s)" + ".*".join(map(re.escape, fixed)), test.removeprefix(stem))
+            return (len(stem), len(test)) if matches else None
         if not any(part.strip() for part in fixed) or not all(part in test for part in fixed):
             return None
         title = "(?:(?! > ).)*".join(map(re.escape, fixed))
@@ -107,7 +125,12 @@ class TestFiles:
     def _best(self, test: str, paths: list[str]) -> Site | None:
         def fit(site: Site) -> tuple[bool, int, int, bool]:
             suites = sum(1 if suite in test else -1 for suite in site.suites)
-            return site.is_home_of(test), suites, len(site.title), site.file.is_changed(site.whole)
+            return (
+                site.is_home_of(test),
+                suites,
+                len(_PLACEHOLDER.sub("", site.title)),
+                site.file.is_changed(site.whole),
+            )
 
         sites = (Site(file, node) for file in self._open_all(paths) for node in file.inside(file.root, Mark.TEST))
         return max((site for site in sites if site.span_in(test)), key=fit, default=None)

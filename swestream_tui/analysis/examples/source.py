@@ -24,6 +24,8 @@ class Mark(StrEnum):
     COMMENT = "comment"
     DOCSTRING = "docstring"
     """A statement of a test that is no part of what it tries."""
+    ENDING = "ending"
+    """A statement that tells the runner that a test is over. Every probe has it, and no example does."""
     REMARK = "remark"
     """An assertion's own message, after a comma. It often tells the cause of the fault."""
     STRING = "string"
@@ -77,6 +79,8 @@ class Mark(StrEnum):
     """A row that is no list itself, but holds its `.values`."""
     LOOP = "loop"
     """It goes through `@looped`."""
+    GENERATOR = "generator"
+    """A loop whose `.body` may declare tests, once for each of the `.rows` as `.name`."""
 
 
 class TestFile:
@@ -113,7 +117,7 @@ class TestFile:
         children = [child for child in node.named_children if child not in self[Mark.COMMENT]]
         if len(children) == 1 and children[0] in self[Mark.SCOPE] and children[0].text != b"{}":
             return self.children(children[0])
-        return [child for child in children if child not in self[Mark.DOCSTRING]]
+        return [child for child in children if child not in self[Mark.DOCSTRING] and child not in self[Mark.ENDING]]
 
     def raw(self, node: Node) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")

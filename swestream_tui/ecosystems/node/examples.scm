@@ -10,8 +10,10 @@
 ; Tests
 ((call_expression
   function: (_) @callee
-  arguments: (arguments . [(string) (template_string)] @test.name (_ body: (statement_block) @test.body))) @test
-  (#match? @callee "^(it|test|specify|tape|(t|tap)\\.test)(\\.(only|serial|concurrent|sequential))?$"))
+  arguments: (arguments .
+    [(string) (template_string) (binary_expression) (member_expression) (call_expression) (identifier)] @test.name
+    (_ body: (statement_block) @test.body))) @test
+  (#match? @callee "^(it|test|specify|tape|(t|s\\d?t|tap)\\.test)(\\.(only|serial|concurrent|sequential))?$"))
 ((call_expression
   function: (call_expression
     function: (member_expression object: (_) @each.instead property: (_) @marker)
@@ -31,11 +33,18 @@
 (program (import_statement . (string)) @setup.statement)
 
 ; Checks
-((call_expression function: (_) @callee) @check (#match? @callee "^(expect|assert|t\\.\\w+$|(check|verify)[A-Z]\\w*$)"))
+((call_expression function: (_) @callee) @check
+  (#match? @callee "^(expect|assert|(s\\d?)?t(\\.\\w+|\\[.*\\])$|(check|verify)[A-Z]\\w*$)")
+  (#not-match? @callee "\\.(end|plan|teardown|test)$"))
+((expression_statement (call_expression function: (_) @callee)) @ending (#match? @callee "^(s\\d?)?t\\.end$"))
+((call_expression function: (_) @callee arguments: (arguments . (_) . (_) . (string) @remark .))
+  (#match? @callee "^((s\\d?)?t|assert)(\\.(\\w*[eE]quals?|is|same|throws)|\\[.throws.\\])$"))
+((call_expression function: (_) @callee arguments: (arguments . (_) . (string) @remark .))
+  (#match? @callee "^(((s\\d?)?t|assert)\\.(ok|notOk)|assert)$"))
 ((member_expression property: (_) @marker) @check (#eq? @marker "should"))
 ((call_expression
   function: [(identifier) @call.name (member_expression property: (_) @call.name)] @callee arguments: (_) @call.arguments)
-  (#not-match? @callee "^(expect|assert|t\\.)|\\.should\\."))
+  (#not-match? @callee "^(expect|assert|(s\\d?)?t\\.)|\\.should\\."))
 (new_expression constructor: (identifier) @call.name arguments: (_) @call.arguments)
 ((property_identifier) @snapshot (#match? @snapshot "^(snapshot|matchSnapshot|to\\w*Match(ing|File)?Snapshot)$"))
 
@@ -58,3 +67,10 @@
 (array) @list
 (for_in_statement right: (_) @looped) @loop
 ((call_expression function: (member_expression object: (_) @looped property: (_) @marker)) @loop (#eq? @marker "forEach"))
+(for_in_statement left: (_) @generator.name "of" right: (_) @generator.rows body: (statement_block) @generator.body) @generator
+((expression_statement (call_expression
+  function: (member_expression object: (_) @generator.rows property: (_) @marker)
+  arguments: (arguments . (_
+    [parameter: (identifier) @generator.name parameters: (formal_parameters . (_) @generator.name .)]
+    body: (statement_block) @generator.body)))) @generator
+  (#eq? @marker "forEach"))
