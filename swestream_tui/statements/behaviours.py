@@ -21,7 +21,7 @@ MOST_CASES = 5
 TOO_LONG = "its example would be too long"
 GIVES_AWAY = "its example would give away a private name or a line of the fix"
 _PRIVATE = re.compile(r"(?<![\w'\"])_[A-Za-z]\w*(?<!__)\b")
-
+_VALUE = re.compile(r"""(["'`])(?:\\.|(?!\1).)*\1|[-\d.]+|\b(?i:true|false|none|null|nil)\b|[][(){},\s]""")
 _PRIVATE_CALL = re.compile(r"(?<!def )\b_[A-Za-z]\w*(?=\()|(?<![\w.])_[A-Za-z]\w*(?=\.\w+\()")
 
 
@@ -111,13 +111,18 @@ def _groups_of(test: TriedTest, fix_words: Collection[str]) -> Iterator[Group]:
     """An id that fails in a way that no example does is in none of them."""
     alike = defaultdict[object, list[Example]](list)
     for example in test.examples:
-        alike[example.cut.kind, example.failure.kind].append(example)
+        alike[example.cut.kind, _way(example)].append(example)
     kinds = {example.failure.kind for example in test.examples}
     names = tuple(name for name, failure in test.failures.items() if failure.kind in kinds)
     for examples in alike.values() if names and test.test.file else ():
         shown = _varied(examples, fix_words)
         others = tuple(example for example in examples if example not in shown)
         yield Group(names, test.test.title, test.test.file.language if test.test.file else "", shown, others)
+
+
+def _way(example: Example) -> tuple[object, str]:
+    """How a case fails. Two that stop at different checks demand different things, even with the same error."""
+    return example.failure.kind, _VALUE.sub("", example.failure.line)
 
 
 def _varied(examples: list[Example], fix_words: Collection[str]) -> tuple[Example, ...]:
@@ -153,7 +158,7 @@ def _with(groups: list[Group], new: Group, fix_words: Collection[str]) -> list[G
     traits = {trait for example in new.shown for trait in _traits(example.cut, fix_words)}
     for place, group in enumerate(groups):
         like = group.shown[0]
-        is_alike = (like.cut.form, like.failure.kind) == (first.cut.form, first.failure.kind) and like.failure.loaded
+        is_alike = (like.cut.form, _way(like)) == (first.cut.form, _way(first)) and like.failure.loaded
         is_covered = traits <= {trait for example in group.shown for trait in _traits(example.cut, fix_words)}
         is_same = (like.cut.context, like.cut.body) == (first.cut.context, first.cut.body)
         # Old tests that fail alike do so through a helper that they share, and a solver can read the rest of them.

@@ -32,6 +32,8 @@ class Material:
     behaviours: Behaviours
     changed_names: Collection[str] = ()
     """The public functions that the fix changes. A title may name one that an example calls."""
+    project_names: Collection[str] = ()
+    """The calls of the examples that the project's own code declares, as against the language or the tests."""
 
 
 def compose(material: Material) -> Task:
@@ -42,7 +44,7 @@ def compose(material: Material) -> Task:
     if needed and PassageKind.ISSUE not in account.kinds:
         paragraphs = _beside_examples(account, needed)
         if not (account.has_title and paragraphs[:1] == [account.paragraphs[0]]):
-            paragraphs.insert(0, examples.title(needed, material.changed_names))
+            paragraphs.insert(0, examples.title(needed, material.changed_names, material.project_names))
     text = "\n\n".join(filter(None, [*paragraphs, examples.section(needed)]))
     kinds = account.kinds if set(paragraphs) & set(map(_as_wish, account.paragraphs)) or not needed else ()
     origin = ", ".join([*kinds, EXAMPLES] if needed else kinds) or "nothing"

@@ -36,13 +36,13 @@ def section(groups: Sequence[Group]) -> str:
     return "\n\n".join([*parts, CLOSING])
 
 
-def title(groups: Sequence[Group], changed_names: Collection[str]) -> str:
-    """Names the call that goes wrong in the first example. It prefers one of the `changed_names`."""
+def title(groups: Sequence[Group], changed_names: Collection[str], project_names: Collection[str]) -> str:
+    """Names the call that goes wrong in the first example: one that the fix changes, or else one of the project's."""
     cut, failure = groups[0].shown[0].cut, groups[0].shown[0].failure
     later = (group.shown[0].cut.body for group in groups[1:])
     texts = [failure.line, *reversed(cut.body.split("\n")), *cut.context, *later]
-    names = (name for text in texts for name in re.findall(r"(?<!def )\b(\w+)\(", text) if name in changed_names)
-    subject = next(names, None) or next((call for call in cut.calls if f"{call}(" in failure.line), None)
+    called = [name for text in texts for name in re.findall(r"(?<!def )\b(\w+)\(", text)]
+    subject = next((name for known in (changed_names, project_names) for name in called if name in known), None)
     if not failure.loaded:
         return f"Support {code(subject)} as used below" if subject else "Support the usage below"
     what = code(subject) if subject else "The code below"

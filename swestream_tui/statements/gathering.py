@@ -4,8 +4,11 @@ import asyncio
 import re
 from bisect import bisect_right
 
+from swestream_tui import ecosystems
 from swestream_tui.analysis.examples.cutting import CutTest, cut_tests
 from swestream_tui.analysis.examples.sites import TestFiles
+from swestream_tui.analysis.outline import outline_of
+from swestream_tui.analysis.references import References
 from swestream_tui.analysis.study import ParsedChange, ParsedFile
 from swestream_tui.checks.fairness import gives
 from swestream_tui.checks.leaks import find_leaks
@@ -21,6 +24,8 @@ from swestream_tui.statements.behaviours import find_behaviours
 from swestream_tui.statements.compose import Material
 from swestream_tui.statements.history import from_history
 from swestream_tui.statements.repair import Repair
+
+_MOST_FILES = 12
 
 
 async def gather(bench: Workbench, validated: ValidatedChange, before: TestRun) -> Material:
@@ -55,7 +60,16 @@ def material_of(
         from_history(candidate, change, evidence, Repair.of(parsed, evidence.needs)),
         find_behaviours(tried, set(re.findall(r"\w+", strings)), leaks),
         {name for file in parsed.sources for name in _changed_functions(file)},
+        _declared_by_the_project(parsed, {call for test in tried for each in test.examples for call in each.cut.calls}),
     )
+
+
+def _declared_by_the_project(parsed: ParsedChange, calls: set[str]) -> set[str]:
+    references, names = References(parsed, ()), set(filter(str.isidentifier, calls))
+    grammars = {grammar for file in parsed.sources if (grammar := ecosystems.grammar_of(file.path))}
+    paths = list(filter(references.is_product, references.declaring(names, grammars)))[:_MOST_FILES]
+    outlines = (outline_of(path, parsed.merged.read(path)) for path in paths)
+    return names & {each.called for outline in outlines for each in outline.declarations if each.public}
 
 
 def _changed_functions(file: ParsedFile) -> set[str]:

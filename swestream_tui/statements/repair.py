@@ -20,6 +20,8 @@ _EDITS = r"""
   | comput\w+ | clos(e|es|ed) | open(s|ed)? | inlin\w+ | reus\w+ | overrid\w+ | catch\w* | delegat\w+ | defer\w*
   | iterat\w+ | key | skip\w* | split\w* | mark\w* | swap\w* | rework\w* | clean\w* | tighten\w* | relax\w* | bump\w*
   | optimi[sz]\w+ | normali[sz]\w+ | escap\w+ | match | drop\w* | remov\w+ | delet\w+ | updat\w+
+  | descend\w* | recurs(e|es|ed) | walk\w* | scan\w* | pair | merg(e|es|ed) | loop | propagat\w+ | forward\w* | flush\w*
+  | allocat\w+ | clamp\w* | coerc\w+ | hoist\w* | plumb\w* | bail\w* | look\sup | fall\sback | short.circuit\w*
 """
 _AN_EDIT = rf"""
     ^\W* ((also|instead|now|so|just|simply|always|only|we|i|this(\s\w+)?|and|then|don't|do\snot),?\s)* ({_EDITS})\s
@@ -32,7 +34,8 @@ _AN_EDIT = rf"""
 """
 _A_CAUSE = r"""
     \b(because | caus(e|es|ed|ing) | due\sto | culprit | the\s(problem|bug|issue|reason)\s(is|was))\b
-  | \b((was|were|is|are)\s(missing|never|only\s\w+ed) | forg[eo]t\w* | assum\w+ | off.by.one | typo | bypass\w*)\b
+  | \b((was|were|is|are)\s(missing|never|only\s\w+ed) | forg[eo]t\w* | assum\w+ | off.by.one | typo | bypass\w*
+      | accidentally | so\s(it|they|we)\s(was|were))\b
   | \b\w+ed\b[^.]{0,200},\s(so|which)\s
   | \bwithout\s (first\s)? (check|clos|call|reset|copy|updat|escap)ing\b
 """
@@ -41,7 +44,8 @@ _OF_CODE = r"""
       | branch(es|ing)? | (local|instance|member|loop)\svariables? | (for|while|the|inner|outer)\sloop | code\s?paths?
       | call\ssites? | look(ahead|behind) | (null|nil|none|type|bounds?|length|the|an?(\s\w+)?)\schecks?
       | delegat\w+ | conditionals? | implementation | overloads? | try/\w+ | logic
-      | this\s(function|method|line|code|call))\b
+      | this\s(function|method|line|code|call) | short.circuit\w* | fast.paths? | recursion\spath
+      | (after|before|inside)\sthe\s`x`)(?!\w)
   | (?<![\w-])_[a-z]\w+(?<!__)\b | === | !== | && | \|\|
 """
 _OF_THE_WORK = r"""
@@ -96,4 +100,4 @@ class Repair:
 
 def follows_on(sentence: str) -> bool:
     """Whether a sentence leans on the one before it, and so must go if that one does."""
-    return bool(_FOLLOWS_ON.match(sentence))
+    return bool(_FOLLOWS_ON.match(sentence) or re.match(r"[a-z]+ ", sentence))

@@ -3,12 +3,13 @@
 import pytest
 
 from swestream_tui.analysis.examples.cutting import SNAPSHOT
-from swestream_tui.analysis.examples.failures import failure_of
+from swestream_tui.analysis.examples.failures import Failure, failure_of
 from swestream_tui.domain.behaviour import NOT_TOLD
 from swestream_tui.domain.change import Passage
 from swestream_tui.domain.outcome import Outcome, Pair, TestResult, TestRun
 from swestream_tui.domain.recipe import PERSON
-from swestream_tui.experiments.examples import tried
+from swestream_tui.experiments.examples import Example, TriedTest, tried
+from swestream_tui.statements.behaviours import find_behaviours
 from swestream_tui.statements.compose import with_examples, with_statement
 from tests.statements.described import WRONG, Described, failing
 
@@ -35,14 +36,14 @@ When a line ends in a separator, `cells` should not return an empty one."""
 
 @pytest.fixture
 def describe(history):
-    def describe(tests, message="fix", files=(), **more):
+    def describe(tests, message="fix", files=(), base=(), **more):
         f2p = {
             f"{FILE}::{name}": RAISES if name == "test_missing" else WRONG
             for name in ("test_fits[oak]", "test_fits[elm]", "test_trailing_separator", "test_missing", "test_page")
             if name.partition("[")[0] in tests
         }
         changed = {"words.py": FIXED, FILE: HEAD + tests, **dict(files)}
-        return Described(history, {"words.py": SOURCE, FILE: HEAD}, changed, f2p, message, **more)
+        return Described(history, {"words.py": SOURCE, FILE: HEAD, **dict(base)}, changed, f2p, message, **more)
 
     return describe
 
@@ -68,6 +69,20 @@ def test_t2_a_behaviour_that_the_words_omit_is_shown(describe):
     assert (found.failed(), len(found.lists.f2p)) == ({}, 2)
 
 
+def test_t2_cases_that_stop_at_different_checks_are_different_behaviours(describe):
+    [test] = describe(FITS).tests
+    lines = ['assert clip("oak", 5) == "oak"', 'assert clip("elm", 3) == "elm"', "assert clip(text, 9).isalpha()"]
+    examples = tuple(Example(cut, Failure(line=line)) for cut, line in zip(test.cuts, lines, strict=True))
+    found = find_behaviours([TriedTest(test, examples, dict.fromkeys(test.tests, Failure()))], (), lambda text: False)
+    assert [(len(group.shown), len(group.others)) for group in found.groups] == [(1, 1), (1, 0)]
+
+
+def test_a_title_names_the_projects_call_and_no_builtin(describe):
+    other = {"rows.py": "def rows(text):\n    return [text]\n"}
+    found = describe('\n\ndef test_trailing_separator():\n    assert len(rows("a;")) == 1\n', base=other)
+    assert found.text.startswith("`rows` does not behave as expected\n")
+
+
 def test_t2_a_persons_statement_is_checked_and_loses_no_test(describe):
     found = describe(TRAILING + MISSING, PROBLEM)
     assert "test_missing" in found.failed(text=PROBLEM, author=PERSON)["fairness"]
@@ -83,6 +98,10 @@ def test_t2_a_persons_statement_is_checked_and_loses_no_test(describe):
         "Fix the extra cell by trimming the separator.",
         "The extra cell appears because the separator is never trimmed.",
         "Add a guard for the trailing separator in `cells`.",
+        "Descend into the cells when removing a separator.",
+        "Only short-circuit when the line has no separator.",
+        "Use the new cells.\n\ncan now be written with a separator",
+        "For a trailing separator, look at the cells after the `or`.",
     ],
 )
 def test_t3_the_edit_is_left_out_in_code_and_in_prose(describe, repair):
@@ -170,6 +189,6 @@ def test_a_cut_that_fails_after_the_fix_gives_way_to_the_whole_test(describe):
 
 
 def test_a_failure_is_quoted_without_the_place_or_the_source_of_the_fault():
-    message = "RangeError: no such day <Day object at 0x7f01>\n  > 42 |   cause()\n    at day (/testbed/a.js:42:3)"
+    message = "RangeError: no such day <Day object at 0x7F01>\n  > 42 |   cause()\n    at day (/testbed/a.js:42:3)"
     failure = failure_of(failing({"test": message}), "test", "a.test.js")
     assert (failure.text, failure.error) == ("RangeError: no such day <Day object>", "RangeError")

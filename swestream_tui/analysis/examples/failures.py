@@ -21,7 +21,7 @@ _ADVICE = re.compile(
 )
 _LEADING_PLACE = re.compile(r"^(\s*)[\w./-]+\.[a-z]{1,4}(?::\d+)+:? *")
 _INCIDENTAL = re.compile(
-    r" at 0x[0-9a-f]+|/testbed/|(?<=/tmp/)pytest-of-\w+/pytest-\d+/[^/'\"]+/| \[recovered[\w, ]*\]"
+    r" at 0x[0-9a-fA-F]+|/testbed/|(?<=/tmp/)pytest-of-\w+/pytest-\d+/[^/'\"]+/| \[recovered[\w, ]*\]"
 )
 
 
