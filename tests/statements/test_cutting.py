@@ -240,6 +240,33 @@ def test_java_says_what_a_test_expects_to_be_thrown_and_binds_values(cut):
     assert found.cuts[0].context == ("private final Sums sums = new Sums();",)
 
 
+def test_java_takes_only_the_new_row_of_a_method_source(cut):
+    text = """
+     class SumsTest {
+         static Stream<Arguments> rows() {
+             list.add(Arguments.of("1", 1));
+    +        list.add(Arguments.of("-2", -2));
+             return list.stream();
+         }
+         @ParameterizedTest(name = "{0}")
+         @MethodSource("rows")
+         void each(final String text, int wanted) { assertEquals(wanted, Sums.total(text)); }
+     }
+    """
+    found = cut("java", "src/test/java/SumsTest.java", text, "SumsTest#each[2]")
+    assert bodies(found) == ['final String text = "-2";\nint wanted = -2;\n\nassertEquals(wanted, Sums.total(text));']
+    assert "MethodSource" not in found.cuts[0].probe.code and "each_example1()" in found.cuts[0].probe.code
+
+
+def test_a_doctest_case_with_decorators_is_found(cut):
+    text = """
+    +TEST_CASE("sums of floats" * test_suite("sums") * timeout(1)) {
+    +  CHECK(total(1.5f) == 1.5f);
+    +}
+    """
+    assert bodies(cut("cpp", "test/a.cpp", text, "test/a.cpp::sums of floats")) == ["CHECK(total(1.5f) == 1.5f);"]
+
+
 def test_a_cpp_section_is_cut_with_the_set_up_that_it_uses(cut):
     text = """
      TEST_CASE("sums") {
@@ -260,14 +287,14 @@ def test_a_cpp_section_is_cut_with_the_set_up_that_it_uses(cut):
 def test_a_test_whose_rows_cannot_be_bound_is_shown_with_their_source(cut):
     text = """
      class SumsTest {
-    +    static Stream<Arguments> rows() { return Stream.of(arguments(1, 2)); }
+    +    static Stream<Arguments> rows() { return pairs(1, 2); }
     +    @ParameterizedTest
     +    @MethodSource("rows")
     +    void doublesIt(int value, int wanted) { assertEquals(wanted, Sums.total(value)); }
      }
     """
     found = cut("java", "src/test/java/SumsTest.java", text, "SumsTest#doublesIt[1]")
-    assert "arguments(1, 2)" in found.text and '@MethodSource("rows")\nvoid test_example(int value' in found.text
+    assert "pairs(1, 2)" in found.text and '@MethodSource("rows")\nvoid test_example(int value' in found.text
     assert (found.cuts, found.failed()) == ([], {})
 
 

@@ -192,3 +192,5 @@ def test_a_failure_is_quoted_without_the_place_or_the_source_of_the_fault():
     message = "RangeError: no such day <Day object at 0x7F01>\n  > 42 |   cause()\n    at day (/testbed/a.js:42:3)"
     failure = failure_of(failing({"test": message}), "test", "a.test.js")
     assert (failure.text, failure.error) == ("RangeError: no such day <Day object>", "RangeError")
+    message = "TestDay_example2/leap: day_test.go:48: got 28, want 29"
+    assert failure_of(failing({"test": message}), "test", "day_test.go").text == "got 28, want 29"

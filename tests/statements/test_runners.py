@@ -9,7 +9,7 @@ from swestream_tui.analysis.examples.cases import Case
 from swestream_tui.analysis.examples.cutting import Cut, CutTest
 from swestream_tui.analysis.examples.probes import probe_of
 from swestream_tui.analysis.examples.sites import TestFiles
-from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.domain.outcome import Outcome
 from swestream_tui.experiments.examples import patch_between, probed_files
 from tests.ecosystems.rig import Change, open_rig

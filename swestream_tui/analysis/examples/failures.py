@@ -19,7 +19,7 @@ _ADVICE = re.compile(
     r"\s*(?:Use -v+ to|\.\.\.Full output truncated|Omitting \d+ identical|Skipping \d+ identical"
     r"|If it should pass with|in the doctest|\? [-+^ ]*$)"
 )
-_LEADING_PLACE = re.compile(r"^(\s*)[\w./-]+\.[a-z]{1,4}(?::\d+)+:? *")
+_LEADING_PLACE = re.compile(r"^(\s*)(?:Test\S*: )?[\w./-]+\.[a-z]{1,4}(?::\d+)+:? *")
 _INCIDENTAL = re.compile(
     r" at 0x[0-9a-fA-F]+|/testbed/|(?<=/tmp/)pytest-of-\w+/pytest-\d+/[^/'\"]+/| \[recovered[\w, ]*\]"
 )

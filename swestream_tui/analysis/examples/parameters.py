@@ -8,7 +8,7 @@ from itertools import islice, product
 from tree_sitter import Node
 
 from swestream_tui.analysis.examples.sites import Site
-from swestream_tui.analysis.examples.source import Mark, TestFile, ancestors
+from swestream_tui.analysis.examples.source import Mark, TestFile, ancestors, unquoted
 
 MOST_COMBINATIONS = 400
 
@@ -58,9 +58,14 @@ def _names(file: TestFile, each: Node) -> list[str]:
 
 
 def _listed(file: TestFile, table: Node) -> list[Node]:
-    """The items of a list that is written out, here or under a name in an enclosing scope."""
+    """The items of a list that is written out, here or under a name in an enclosing scope.
+
+    A string names a function that gives the rows.
+    """
     definitions = (each for scope in ancestors(table) if scope in file[Mark.SCOPE] for each in scope.named_children)
     for definition in definitions:
+        if table in file[Mark.STRING] and unquoted(file.raw(table)) in file.bound(definition):
+            return file.inside(definition, Mark.ROW)
         if table in file[Mark.NAME] and file.raw(table) in file.bound(definition):
             table = next(iter(file.parts(definition, Mark.BINDING, "binding.value")), table)
     return file.children(table) if table in file[Mark.LIST] else []
@@ -82,5 +87,6 @@ def _from_ids(site: Site, tests: Sequence[str]) -> list[tuple[Argument, ...]]:
     """A single parameter is often a string that the id spells out, such as the name of a data file."""
     names = _names(site.file, site.file.inside(site.whole, Mark.EACH)[0])
     spelt = [test.partition("[")[2].removesuffix("]") for test in tests if test.endswith("]")]
+    spelt = [text for text in spelt if not text.isdigit()]  # That may be only the case's place.
     usable = [text for text in spelt if re.fullmatch(r'(?:[^"\\]|\\[nrt\\]|\\x[0-9a-f]{2})*', text)]
     return [(Argument(names[0], f'"{text}"'),) for text in usable] if len(names) == 1 else []

@@ -9,7 +9,10 @@
 
 ; Tests
 (switch_statement
-  condition: (condition_clause value: [(string_literal) @test.name (comma_expression left: (string_literal) @test.name)])
+  condition: (condition_clause value: [
+    (string_literal) @test.name
+    (comma_expression left: (string_literal) @test.name)
+    (binary_expression left: [(string_literal) @test.name (binary_expression left: (string_literal) @test.name)])])
   body: (_) @test.body) @test
 ((function_definition
   declarator: (function_declarator

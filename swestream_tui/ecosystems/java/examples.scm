@@ -39,6 +39,11 @@
     arguments: (annotation_argument_list (element_value_pair value: (element_value_array_initializer) @each.rows))) @each)
   parameters: (_) @each.names)
   (#eq? @marker "ValueSource"))
+((method_declaration
+  (modifiers (annotation name: (_) @marker arguments: (annotation_argument_list . (string_literal) @each.rows .)) @each)
+  parameters: (_) @each.names)
+  (#eq? @marker "MethodSource"))
+((method_invocation arguments: (_) @row.values) @row (#match? @row "^(Arguments\\.(of|arguments)|arguments)\\("))
 ([(marker_annotation name: (_) @marker) (annotation name: (_) @marker)] @each.marker (#eq? @marker "ParameterizedTest"))
 [(array_initializer) (element_value_array_initializer)] @list
 (enhanced_for_statement value: (_) @looped) @loop
