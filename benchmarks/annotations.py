@@ -16,7 +16,7 @@ from pathlib import Path
 from corpus import print_table
 
 from swestream_tui.analysis.needs import find_needs
-from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.checks import fairness, sufficiency
 from swestream_tui.domain.outcome import TestLists, TestRun
 from swestream_tui.sources.mirror import Mirror

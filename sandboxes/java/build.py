@@ -38,7 +38,8 @@ def unit_of(record):
             elif value.startswith(("java.", "jdk.")):
                 unit["options"] += [argument, value]
         elif argument.endswith(".java"):
-            unit["sources"] += [argument] * (not argument.endswith("/module-info.java"))
+            if not argument.endswith("/module-info.java"):
+                unit["sources"].append(argument)
         elif not (LINT.fullmatch(argument) or argument.startswith(MODULAR)):
             unit["options"].append(argument)
     unit["output"] = unit["output"][0]
@@ -101,7 +102,7 @@ class Build:
         for folder in cls.folders(job):
             shutil.rmtree(folder, ignore_errors=True)
         records, root = tools.scratch(), Path("/testbed", job["root"])
-        options = [f"-Dswestream.records={records}", *["--offline"] * offline]
+        options = [f"-Dswestream.records={records}", *(["--offline"] if offline else [])]
         modules = [module for module in job["modules"] if (root / module).is_dir()]
         if job["tool"] == "gradle":
             status = tools.gradle(root, [*options, "swestreamDescribe"], modules)

@@ -26,6 +26,7 @@ from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.grading import NotApplied
 from swestream_tui.sandbox.images import BuildFailed
 from swestream_tui.settings.model import AgentRole
+from swestream_tui.sources.rules import has_tests
 from swestream_tui.store import lessons
 
 _Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")]
@@ -128,7 +129,7 @@ class EnvironmentAgent:
             bench.activity.say("running the tests in the new image")
             after = await SuiteRunner(bench, change, environment, suite).after()
         except Unsupported as error:
-            if not change.paths(Role.TEST):
+            if not has_tests(change.files):
                 return environment  # There is nothing to run until the test agent has been.
             raise _Unproved(f"No test command could be derived ({error}). Give test_command and reader.") from None
         except NotApplied as error:

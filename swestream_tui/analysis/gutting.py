@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 
 from swestream_tui import ecosystems
 from swestream_tui.analysis.editable import Edit, EditableFile, Function, Site, editable, words_of
+from swestream_tui.analysis.parsed_change import ParsedChange, ParsedFile, holds
 from swestream_tui.analysis.references import References, holds_test_cases
-from swestream_tui.analysis.study import ParsedChange, ParsedFile, holds
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.patch import diff_of, files_of
 from swestream_tui.ecosystems.parsing import text_of

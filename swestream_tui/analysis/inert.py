@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from swestream_tui.analysis.editable import Site, editable
-from swestream_tui.analysis.study import ParsedChange, ParsedFile, numbered
+from swestream_tui.analysis.parsed_change import ParsedChange, ParsedFile, numbered
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.evidence import Hunk
 from swestream_tui.domain.patch import diff_of, files_of, lines_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from swestream_tui.analysis.declarations import Declaration
-from swestream_tui.analysis.study import ParsedFile
+from swestream_tui.analysis.parsed_change import ParsedFile
 from swestream_tui.analysis.usage import Usage
 from swestream_tui.analysis.wording import code
 from swestream_tui.domain.evidence import Need, NeedKind

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from swestream_tui.analysis.editable import Edit, EditableFile, Function, Site, editable, lines_of_node, wrapped
 from swestream_tui.analysis.inert import code_lines, hunk_sizes
 from swestream_tui.analysis.outline import outline_of
-from swestream_tui.analysis.study import ParsedChange, ParsedFile, numbered
+from swestream_tui.analysis.parsed_change import ParsedChange, ParsedFile, numbered
 from swestream_tui.domain.evidence import Mutant, MutantKind
 from swestream_tui.domain.patch import diff_of
 from swestream_tui.domain.text import one_line, squeezed

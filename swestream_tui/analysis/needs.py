@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from swestream_tui.analysis.interface import Interface
 from swestream_tui.analysis.outline import Use
-from swestream_tui.analysis.study import ParsedChange, ParsedFile, holds
+from swestream_tui.analysis.parsed_change import ParsedChange, ParsedFile, holds
 from swestream_tui.analysis.usage import Usage
 from swestream_tui.analysis.wording import code, wording_needs
 from swestream_tui.domain.evidence import Need, NeedKind

@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 from swestream_tui import ecosystems
 from swestream_tui.analysis.editable import EditableFile, editable
 from swestream_tui.analysis.outline import Outline, outline_of
-from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.domain.change import Role
 from swestream_tui.ecosystems.grammar import Grammar
-from swestream_tui.ecosystems.repository import Repository
+from swestream_tui.ecosystems.source_tree import SourceTree
 from swestream_tui.sources.git import lines
 
 _NAMES_A_SEARCH = 300
@@ -23,7 +23,7 @@ class References:
 
     def __init__(self, change: ParsedChange, protected: Sequence[str]) -> None:
         self._change, self._protected = change, [re.compile(pattern) for pattern in protected]
-        self._repository = Repository(change.merged)
+        self._repository = SourceTree(change.merged)
         self._roles = {file.path: file.role for file in change.change.files}
         self._outlines: dict[str, Outline] = {}
 

@@ -3,7 +3,7 @@
 import re
 
 from swestream_tui.analysis.outline import Use
-from swestream_tui.analysis.study import ParsedFile, holds
+from swestream_tui.analysis.parsed_change import ParsedFile, holds
 from swestream_tui.domain.outcome import Outcome, TestLists, TestRun
 
 _MISSING_NAME = re.compile(

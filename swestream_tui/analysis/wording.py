@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from swestream_tui.analysis.study import ParsedChange, holds
+from swestream_tui.analysis.parsed_change import ParsedChange, holds
 from swestream_tui.domain.evidence import Need, NeedKind
 
 MOST_TEXT = 200_000

@@ -34,7 +34,7 @@ class Manifest:
 
 
 @dataclass(frozen=True, slots=True)
-class Listed:
+class IndexEntry:
     """One line of the index, which lists every other file but the card."""
 
     path: str

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from swestream_tui.bundle.format import INDEX, MANIFEST, VERSION, BundledTask, Listed, Manifest, decode, task_file
+from swestream_tui.bundle.format import INDEX, MANIFEST, VERSION, BundledTask, IndexEntry, Manifest, decode, task_file
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.spec import GRADER_VERSION, SPEC_VERSION
 from swestream_tui.domain.text import one_line
@@ -35,7 +35,7 @@ class Bundle:
         with self.reading(INDEX):
             self._require_checksum(INDEX, self.manifest.index_sha256)
             with (path / INDEX).open("rb") as index:
-                self.files = {each.path: each for each in (decode(Listed, json.loads(line)) for line in index)}
+                self.files = {each.path: each for each in (decode(IndexEntry, json.loads(line)) for line in index)}
         for name, listed in self.files.items():
             if not _PATH.fullmatch(name):
                 raise self.damaged(INDEX, f"lists {name!r}, which is not a path inside the bundle")

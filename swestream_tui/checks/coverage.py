@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from swestream_tui.analysis.study import holds
+from swestream_tui.analysis.parsed_change import holds
 from swestream_tui.checks.sufficiency import INTERFACE, words_of
 from swestream_tui.domain.behaviour import Behaviour
 from swestream_tui.domain.task import Task

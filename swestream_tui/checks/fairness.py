@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from swestream_tui.analysis.study import holds
+from swestream_tui.analysis.parsed_change import holds
 from swestream_tui.analysis.wording import flat
 from swestream_tui.checks.coverage import untold
 from swestream_tui.domain.behaviour import NOT_TOLD

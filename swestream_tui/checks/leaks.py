@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from swestream_tui.analysis.study import ParsedChange, ParsedFile, places
+from swestream_tui.analysis.parsed_change import ParsedChange, ParsedFile, places
 from swestream_tui.domain.candidate import Candidate, StageName
 from swestream_tui.domain.change import Change
 from swestream_tui.domain.evidence import Need, Secrets

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.domain.behaviour import Behaviour
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.change import Change, Role
@@ -47,6 +47,7 @@ def is_subject(paragraph: str) -> bool:
 
 
 def find_subjects(study: ParsedChange, lists: TestLists) -> tuple[str, ...]:
+    """The words that a statement about this change is likely to use: those of its tests and its changed code."""
     texts = [*lists.f2p, *(line for edit in (*study.tests, *study.sources) for line in edit.added.values())]
     texts += [edit.path.rpartition("/")[2] for edit in study.sources]
     texts += [hunk.partition("\n")[0] for edit in study.sources for hunk in edit.patch.hunks]

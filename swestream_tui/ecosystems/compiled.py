@@ -8,4 +8,5 @@ RUN = f'exec {_PYTHON} "$HELPERS/run.py"'
 
 
 def layer(name: str, script: str, files: dict[str, str]) -> Layer:
+    """A layer that runs the Python `script`, which is one of its `files`."""
     return Layer(name, f'{_PYTHON} "$INPUT/{script}"', files)

@@ -28,7 +28,7 @@ MOST_FAILING = 8
 
 
 @dataclass
-class Solver:
+class SolverState:
     """How one plan's model fares in this run."""
 
     plan: Plan
@@ -45,7 +45,7 @@ class Solver:
 
 class RolloutJob:
     def __init__(
-        self, services: Services, solver: Solver, rollout: Rollout, activity: Activity, tell: Callable[[str], None]
+        self, services: Services, solver: SolverState, rollout: Rollout, activity: Activity, tell: Callable[[str], None]
     ) -> None:
         self.activity, self.name = activity, rollout.candidate_id
         self._services, self._db, self._solver, self._tell = services, services.db, solver, tell

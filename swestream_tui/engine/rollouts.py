@@ -9,7 +9,7 @@ from swestream_tui.domain.candidate import State
 from swestream_tui.domain.rollout import RolloutState
 from swestream_tui.domain.text import count
 from swestream_tui.engine.jobs import PATIENCE, Job
-from swestream_tui.engine.rollout_job import RolloutJob, Solver
+from swestream_tui.engine.rollout_job import RolloutJob, SolverState
 from swestream_tui.llm.gateway import Gateway
 from swestream_tui.rollout import orders
 from swestream_tui.rollout.plan import Plan
@@ -21,7 +21,7 @@ from swestream_tui.store.database import Transaction
 class Rollouts:
     def __init__(self, services: Services, tell: Callable[[str], None]) -> None:
         self._services, self._db, self._tell = services, services.db, tell
-        self._solvers: dict[str, Solver] = {}
+        self._solvers: dict[str, SolverState] = {}
         """By the text of their plan, so that asking again with other settings starts afresh."""
         self._accepted, self._followed_at = 0, 0.0
         self._paused_earlier: set[int] = set()
@@ -63,12 +63,12 @@ class Rollouts:
             for first in await rollouts.in_state(self._db, RolloutState.ERROR, 1)
         ]
 
-    async def _working(self) -> list[Solver]:
+    async def _working(self) -> list[SolverState]:
         texts = (await rollouts.plans(self._db)).values()
         for text in texts:
             if text not in self._solvers:
                 plan = Plan.parse(text)
-                self._solvers[text] = Solver(plan, self._gateway(plan))
+                self._solvers[text] = SolverState(plan, self._gateway(plan))
         return [self._solvers[text] for text in texts if not self._solvers[text].stopped]
 
     def _gateway(self, plan: Plan) -> Gateway:
@@ -78,7 +78,7 @@ class Rollouts:
         missing = {name: cap for name, cap in caps.items() if getattr(own, name) is None}
         return Gateway(own.model_copy(update=missing)) if missing else self._services.gateway
 
-    async def _claim(self, solvers: list[Solver], state: RolloutState, activity: Activity) -> Job | None:
+    async def _claim(self, solvers: list[SolverState], state: RolloutState, activity: Activity) -> Job | None:
         due = [
             (rollout, each)
             for each in solvers
@@ -92,7 +92,7 @@ class Rollouts:
                 return RolloutJob(self._services, solver, running, activity, self._tell)
         return None
 
-    async def _follow(self, solvers: list[Solver]) -> None:
+    async def _follow(self, solvers: list[SolverState]) -> None:
         followers = [(each.plan, each.plan.follow) for each in solvers if each.plan.follow]
         if not followers or (accepted := (await candidates.totals(self._db))[State.ACCEPTED]) == self._accepted:
             return

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from swestream_tui.analysis.study import ParsedChange, ParsedFile
+from swestream_tui.analysis.parsed_change import ParsedChange, ParsedFile
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.evidence import Audit
@@ -32,7 +32,7 @@ git rev-list --objects --no-object-names --missing=allow-any HEAD >"$INPUT/past"
 
 
 @dataclass(frozen=True)
-class Trace:
+class TelltaleLines:
     """The lines by which a copy of one changed file shows which side of the change it is from."""
 
     path: str
@@ -86,7 +86,7 @@ def judge(found: Audit) -> Finding:
     return Finding(Check.IMAGE_LEAK, True, message)
 
 
-def find_traces(study: ParsedChange) -> list[Trace]:
+def find_traces(study: ParsedChange) -> list[TelltaleLines]:
     # A test's data is often copied from a standard or a package, which may well be in the image.
     edits = [edit for edit in (*study.sources, *(test for test in study.tests if test.new.grammar)) if edit.new_text]
     added = [_longest(_fresh_lines(edit), 2 * SAMPLE) for edit in edits]
@@ -100,7 +100,9 @@ def find_traces(study: ParsedChange) -> list[Trace]:
         kept = [rows[number - 1] for number in nearest[: 8 * SAMPLE] if number in edit.new.code or not edit.new.grammar]
         removed = _marks(edit.patch.lines("-")) - _marks(rows, len(rows))
         what = "the hidden tests of" if edit.role is Role.TEST else "the fix to"
-        traces.append(Trace(edit.path, what, _marks(line for line in each if line not in old), removed, _marks(kept)))
+        traces.append(
+            TelltaleLines(edit.path, what, _marks(line for line in each if line not in old), removed, _marks(kept))
+        )
     return traces
 
 
@@ -125,7 +127,7 @@ def _objects(study: ParsedChange) -> dict[str, str]:
     return blobs | dict.fromkeys((study.merge, *study.change.commits), "the fix's commit")
 
 
-def _copies(index: Index, traces: list[Trace]) -> Iterator[str]:
+def _copies(index: Index, traces: list[TelltaleLines]) -> Iterator[str]:
     for trace in traces:
         for file, marks in index.holders(trace.added | trace.removed | trace.kept).items():
             if trace.is_in(file, marks):

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Collection, Iterator
 from itertools import islice
 
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.analysis.references import References
-from swestream_tui.analysis.study import ParsedChange
 from swestream_tui.domain.change import Role
 from swestream_tui.ecosystems.roles import language_of
 

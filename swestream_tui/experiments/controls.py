@@ -3,15 +3,15 @@
 import asyncio
 
 from swestream_tui.analysis.inert import inert_part
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.analysis.references import References
-from swestream_tui.analysis.study import ParsedChange
 from swestream_tui.domain.evidence import Control, ControlKind, ControlResult, Controls
 from swestream_tui.domain.outcome import TestRun
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.review import Check, Finding
 from swestream_tui.domain.task import Task
 from swestream_tui.domain.text import count, digest, first_few
-from swestream_tui.ecosystems.repository import Repository
+from swestream_tui.ecosystems.source_tree import SourceTree
 from swestream_tui.experiments.distant_damage import try_distant_damage
 from swestream_tui.experiments.gutted_helpers import try_gutted_helpers
 from swestream_tui.experiments.workbench import Workbench
@@ -98,5 +98,5 @@ async def _protect_expectations(prober: Prober, task: Task, change: ParsedChange
 
 def _open_expectations(task: Task, change: ParsedChange) -> list[str]:
     references = References(change, task.suite.plan.protected)
-    found = Repository(change.merged).expectations(change.merged.paths)
+    found = SourceTree(change.merged).expectations(change.merged.paths)
     return [path for path in found if not references.is_restored(path)]

@@ -5,8 +5,8 @@ import random
 
 from swestream_tui.analysis.editable import editable
 from swestream_tui.analysis.mutants import broken
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.analysis.references import References
-from swestream_tui.analysis.study import ParsedChange
 from swestream_tui.domain.evidence import Control, ControlKind, ControlResult
 from swestream_tui.domain.patch import diff_of
 from swestream_tui.domain.task import Guard, Task

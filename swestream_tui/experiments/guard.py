@@ -5,8 +5,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.analysis.references import References
-from swestream_tui.analysis.study import ParsedChange
 from swestream_tui.domain.outcome import Trial
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.domain.task import Dossier, Suite

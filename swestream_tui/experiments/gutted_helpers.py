@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Sequence
 
 from swestream_tui.analysis.gutting import Gutted, gutted_solutions
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.analysis.references import References
-from swestream_tui.analysis.study import ParsedChange
 from swestream_tui.domain.evidence import Control, ControlKind, ControlResult
 from swestream_tui.domain.outcome import TestRun
 from swestream_tui.domain.task import Task

@@ -8,7 +8,7 @@ from itertools import islice
 
 from swestream_tui.analysis.inert import code_hunks
 from swestream_tui.analysis.mutants import mutants
-from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.evidence import Hunk, Mutant, Strength
 from swestream_tui.domain.outcome import Outcome, TestRun

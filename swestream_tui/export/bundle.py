@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from swestream_tui.bundle import format, repos
-from swestream_tui.bundle.format import BundledTask, Listed, Manifest, encode
+from swestream_tui.bundle.format import BundledTask, IndexEntry, Manifest, encode
 from swestream_tui.bundle.reader import sha256_of
 from swestream_tui.catalogue.finished import FinishedTask
 from swestream_tui.catalogue.tasks import Catalogue
@@ -59,7 +59,7 @@ class _Index:
         self.add(name, hashlib.sha256(content).hexdigest())
 
     def add(self, name: str, sha256: str) -> None:
-        self._file.write(encode(Listed(name, (self.folder / name).stat().st_size, sha256)))
+        self._file.write(encode(IndexEntry(name, (self.folder / name).stat().st_size, sha256)))
 
 
 def _bundled(task: FinishedTask, image: str, request: ExportRequest) -> BundledTask:

@@ -11,8 +11,8 @@ from swestream_tui.domain.change import Change, ChangedFile, FileStatus, Passage
 from swestream_tui.domain.patch import FilePatch, files_of
 from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.regions import RegionFinder
-from swestream_tui.ecosystems.repository import Repository
 from swestream_tui.ecosystems.roles import ecosystem_of, is_changelog, language_of
+from swestream_tui.ecosystems.source_tree import SourceTree
 from swestream_tui.sources import diffs, history, messages, splitting
 from swestream_tui.sources.diffs import ChangedLines, Span, TreeChange
 from swestream_tui.sources.git import Git
@@ -47,7 +47,7 @@ class Mirror:
         [changed] = diffs.entries(self.git, [(base, merge)])
         require_blobs(changed, diffs.blob_sizes(self.git, changed))
         given = self.given_tests(candidate)
-        repository = Repository(self.snapshot(merge))
+        repository = SourceTree(self.snapshot(merge))
         files = {file.path: _as_given(file, given) for file in self.files(base, changed, repository)}
         # A published row's split is kept as it is.
         finders = self.changed_regions((base, merge), list(files.values()), repository) if given is None else {}
@@ -80,9 +80,9 @@ class Mirror:
             commits=tuple(commit.sha for commit in commits),
         )
 
-    def files(self, base: str, changed: Sequence[TreeChange], merged: Repository) -> list[ChangedFile]:
+    def files(self, base: str, changed: Sequence[TreeChange], merged: SourceTree) -> list[ChangedFile]:
         """The changed files with their roles. A deleted file has the role that it had on base."""
-        before = Repository(self.snapshot(base))
+        before = SourceTree(self.snapshot(base))
         return [
             ChangedFile(
                 each.path, (before if each.status is FileStatus.DELETED else merged).role(each.path), each.status
@@ -90,7 +90,7 @@ class Mirror:
             for each in changed
         ]
 
-    def changed_regions(self, span: Span, files: Sequence[ChangedFile], merged: Repository) -> dict[str, RegionFinder]:
+    def changed_regions(self, span: Span, files: Sequence[ChangedFile], merged: SourceTree) -> dict[str, RegionFinder]:
         """The source files in which a change adds or alters tests that the project runs, each with its finder."""
         old, new = map(self.snapshot, span)
         return {
@@ -131,11 +131,11 @@ class Mirror:
         except UnicodeDecodeError:
             return ""
 
-    def _expectations(self, base: str, files: Iterable[ChangedFile], merged: Repository) -> list[str]:
+    def _expectations(self, base: str, files: Iterable[ChangedFile], merged: SourceTree) -> list[str]:
         """The changed files that tests read as their expected output. A changelog stays with the fix, for its text."""
         paths = {file.path: file.status is FileStatus.DELETED for file in files if not is_changelog(file.path)}
         deleted = [path for path, is_deleted in paths.items() if is_deleted]
-        return merged.expectations(paths.keys() - deleted) + Repository(self.snapshot(base)).expectations(deleted)
+        return merged.expectations(paths.keys() - deleted) + SourceTree(self.snapshot(base)).expectations(deleted)
 
     def _sections(self, base: str, merge: str) -> Iterator[str]:
         """Each file's patch: as text where that is clean UTF-8, else in git's binary form."""

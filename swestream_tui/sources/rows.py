@@ -18,7 +18,7 @@ from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.found import Found
 from swestream_tui.domain.reading import Published, SourceFilters
 from swestream_tui.domain.text import count, digest, one_line
-from swestream_tui.ecosystems.repository import Repository
+from swestream_tui.ecosystems.source_tree import SourceTree
 from swestream_tui.sources import diffs, rules
 from swestream_tui.sources.git import Git, GitFailed
 from swestream_tui.sources.mirror import GIVEN_TESTS, Mirror
@@ -134,7 +134,7 @@ def commit_row(mirror: Mirror, repo: str, row: Row, base: str) -> Found:
     files = [
         ChangedFile(entry.path, Role.SOURCE, entry.status) for entry in diffs.entries(mirror.git, [(tests, merge)])[0]
     ]
-    repository = Repository(mirror.snapshot(base))
+    repository = SourceTree(mirror.snapshot(base))
     title, _, text = row.problem_statement.strip().partition("\n")
     number = re.search(r"-(\d{1,9})$", row.instance_id)
     candidate = Candidate(

@@ -9,8 +9,8 @@ from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.change import Change, ChangedFile, FileStatus, Role
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.text import count, digest
-from swestream_tui.ecosystems.repository import Repository
 from swestream_tui.ecosystems.roles import language_of
+from swestream_tui.ecosystems.source_tree import SourceTree
 from swestream_tui.settings import Settings
 from swestream_tui.sources import diffs
 from swestream_tui.sources.diffs import ChangedLines
@@ -108,7 +108,7 @@ def has_tests(files: Sequence[ChangedFile]) -> bool:
     return any(file.holds_tests or (file.role is Role.TEST and file.status != FileStatus.DELETED) for file in files)
 
 
-def main_language(files: Sequence[ChangedFile], repository: Repository) -> str:
+def main_language(files: Sequence[ChangedFile], repository: SourceTree) -> str:
     """The language of most of the changed source lines.
 
     C and C++ files in another language's project are its extensions, and count as that language. They count as C++ only

@@ -8,8 +8,8 @@ from swestream_tui.domain.change import ChangedFile, FileStatus, Role
 from swestream_tui.domain.found import Found
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.text import one_line, size
-from swestream_tui.ecosystems.repository import Repository
 from swestream_tui.ecosystems.roles import language_of
+from swestream_tui.ecosystems.source_tree import SourceTree
 from swestream_tui.settings import Settings
 from swestream_tui.sources import diffs, messages, rules
 from swestream_tui.sources.diffs import Span, TreeChange
@@ -27,7 +27,7 @@ class _Case:
 
     landing: Landing
     candidate: Candidate
-    repository: Repository
+    repository: SourceTree
     refusal: Refusal | None = None
     entries: list[TreeChange] = field(default_factory=list)
     files: list[ChangedFile] = field(default_factory=list)
@@ -74,7 +74,7 @@ class Selector:
         name = f"{self._repo.replace('/', '__')}-{landing.number or head.sha[:10]}"
         title = one_line(landing.title, 200)
         candidate = Candidate(name, self._repo, head.sha, landing.base, title, head.committed_at, landing.number)
-        return _Case(landing, candidate, Repository(self._mirror.snapshot(head.sha)), self._by_graph(landing))
+        return _Case(landing, candidate, SourceTree(self._mirror.snapshot(head.sha)), self._by_graph(landing))
 
     def _by_graph(self, landing: Landing) -> Refusal | None:
         if not landing.base:
@@ -85,7 +85,7 @@ class Selector:
 
     def _read_paths(self, cases: list[_Case]) -> None:
         # A change that only edits code and prose leaves the layout alone, so its parent need not read that again.
-        known: dict[str, Repository] = {}
+        known: dict[str, SourceTree] = {}
         for case, entries in zip(cases, diffs.entries(self._mirror.git, [case.span for case in cases]), strict=True):
             case.entries = entries
             case.repository = known.get(case.landing.head.sha, case.repository)

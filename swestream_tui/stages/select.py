@@ -21,5 +21,6 @@ async def run(step: Step) -> Verdict:
     # Whoever lists a published row has judged it already.
     if step.agents and await asyncio.to_thread(mirror.given_tests, candidate) is None:
         return await judge(step.agents, mirror, dossier, change)
-    sources, tests = len(change.paths(Role.SOURCE)), len(change.paths(Role.TEST))
+    sources = len(change.paths(Role.SOURCE))
+    tests = sum(file.role is Role.TEST or file.holds_tests for file in change.files)
     return Advance(replace(dossier, change=change), f"{count(sources, 'source file')}, {count(tests, 'test file')}")

@@ -8,8 +8,8 @@ from swestream_tui import ecosystems
 from swestream_tui.analysis.examples.cutting import CutTest, cut_tests
 from swestream_tui.analysis.examples.sites import TestFiles
 from swestream_tui.analysis.outline import outline_of
+from swestream_tui.analysis.parsed_change import ParsedChange, ParsedFile
 from swestream_tui.analysis.references import References
-from swestream_tui.analysis.study import ParsedChange, ParsedFile
 from swestream_tui.checks.fairness import gives
 from swestream_tui.checks.leaks import find_leaks
 from swestream_tui.checks.reading import parse_change, read_evidence

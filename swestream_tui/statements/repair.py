@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 
 from swestream_tui.analysis.outline import Use
-from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.domain.evidence import Need
 
 _EDITS = r"""

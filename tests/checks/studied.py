@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from swestream_tui.analysis.needs import find_needs
-from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.checks import statement_findings
 from swestream_tui.checks.leaks import find_secrets
 from swestream_tui.checks.sufficiency import find_subjects

@@ -10,7 +10,7 @@ from swestream_tui.analysis.references import References
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.evidence import MutantKind
 from swestream_tui.domain.patch import diff_of, files_of
-from swestream_tui.ecosystems.repository import Repository
+from swestream_tui.ecosystems.source_tree import SourceTree
 from swestream_tui.experiments.audit import find_traces
 from tests.checks.samples import PYTHON, SAMPLES
 from tests.checks.studied import Studied
@@ -190,4 +190,4 @@ def test_w4_what_only_tests_read_travels_with_them(history, path, reader, produc
     assert studied.change.paths(Role.TEST) == ([path] if is_expectation else [])
     assert path in [file.path for file in files_of(studied.change.test_patch if is_expectation else studied.change.fix)]
     merged = studied.study.merged
-    assert Repository(merged).expectations(merged.paths) == studied.change.paths(Role.TEST)
+    assert SourceTree(merged).expectations(merged.paths) == studied.change.paths(Role.TEST)

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from swestream_tui.analysis.inert import code_hunks
-from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.domain.listing import derive
 from swestream_tui.domain.outcome import Outcome, Pair
 from swestream_tui.domain.patch import files_of

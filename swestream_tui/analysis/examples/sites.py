@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from swestream_tui.analysis.examples.source import Mark, TestFile, ancestors, unquoted
-from swestream_tui.analysis.study import ParsedChange
+from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.protocol import Ecosystem
 

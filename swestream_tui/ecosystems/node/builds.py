@@ -5,14 +5,14 @@ import re
 import shlex
 
 from swestream_tui.ecosystems.node import packages, scripts
-from swestream_tui.ecosystems.node.imports import Reach
+from swestream_tui.ecosystems.node.imports import Imported
 from swestream_tui.ecosystems.node.packages import Package
 from swestream_tui.ecosystems.node.runners import Invocation
 
 _USUAL = ("build", "compile", "prepare", "prepack", "prepublish", "prepublishOnly")
 
 
-def steps(root: Package, base: Package, reach: Reach, sources: list[str]) -> list[tuple[str, str]]:
+def steps(root: Package, base: Package, reach: Imported, sources: list[str]) -> list[tuple[str, str]]:
     """Each step's folder and command, with the packages that others depend on first."""
     members = {member.folder: member for member in root.members}
     folders = set(reach.unbuilt)

@@ -14,7 +14,9 @@ _MOST_FILES = 400
 
 
 @dataclass
-class Reach:
+class Imported:
+    """What some files import, directly or through others."""
+
     files: set[str] = field(default_factory=set)
     unbuilt: set[str] = field(default_factory=set)
     """The folders of the packages whose build output is used, and is not in the repository."""
@@ -32,8 +34,8 @@ class Imports:
         stems = (target, re.sub(r"\.[cm]?jsx?$", "", target), packages.join(target, "index"))
         return next((stem + suffix for stem in stems for suffix in _SUFFIXES if stem + suffix in self._paths), None)
 
-    def reach(self, tests: Iterable[str]) -> Reach:
-        queue, reach = list(tests), Reach()
+    def reach(self, tests: Iterable[str]) -> Imported:
+        queue, reach = list(tests), Imported()
         for path in queue:
             if path in reach.files or len(reach.files) > _MOST_FILES or not layout.is_code(path):
                 continue

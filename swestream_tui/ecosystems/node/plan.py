@@ -43,7 +43,9 @@ Jobs = dict[Invocation, dict[str, str]]
 
 
 @dataclass(frozen=True)
-class Work:
+class RunSteps:
+    """What a test run must build and start."""
+
     jobs: Jobs
     build: list[tuple[str, str]]
     invocations: list[Invocation]
@@ -54,7 +56,7 @@ class Work:
         return _files(self.jobs)
 
 
-def work(subject: ChangeInRepo, root: Package) -> Work:
+def work(subject: ChangeInRepo, root: Package) -> RunSteps:
     selection = NodeTests(subject, root, Imports(root))
     files = selection.own + selection.more()
     if not files:
@@ -70,7 +72,7 @@ def work(subject: ChangeInRepo, root: Package) -> Work:
                 invocations.append(invocation)
     if not jobs:
         raise Unsupported(f"found no runner for {files[0]}; the rules know {', '.join(sorted(runners.NAMES))}")
-    return Work(dict(jobs), _build(subject, root, jobs), list(dict.fromkeys(invocations)))
+    return RunSteps(dict(jobs), _build(subject, root, jobs), list(dict.fromkeys(invocations)))
 
 
 def suite(subject: ChangeInRepo) -> list[str]:

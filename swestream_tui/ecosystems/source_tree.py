@@ -13,7 +13,7 @@ from swestream_tui.ecosystems.regions import RegionFinder
 from swestream_tui.ecosystems.roles import ecosystem_of, is_c_source, is_claimed_by_others, language_of, role_of
 
 
-class Repository:
+class SourceTree:
     """A repository at one commit. It reads the snapshot only for a path that is in doubt, and its methods block."""
 
     def __init__(self, snapshot: Snapshot) -> None:

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from swestream_tui.domain.change import Role
-from swestream_tui.ecosystems.repository import Repository
 from swestream_tui.ecosystems.roles import role_of
+from swestream_tui.ecosystems.source_tree import SourceTree
 from swestream_tui.sources.rules import main_language
 from tests.ecosystems.rig import Change
 
@@ -50,7 +50,7 @@ def test_a_script_among_a_java_projects_test_resources_is_test_data(history):
 )
 def test_a_c_file_counts_as_its_projects_language(history, base, path, language):
     subject = change_of(history, base, {path: "int a;\n" * 9}).subject
-    assert main_language(subject.change.files, Repository(subject.merged)) == language
+    assert main_language(subject.change.files, SourceTree(subject.merged)) == language
 
 
 LOOKALIKES = {"pkg/ab_test.py": "a = 1\n", "pkg/test/__init__.py": "", "pkg/test/client.py": "b = 1\n"}
