@@ -12,6 +12,7 @@ from swestream_tui.domain.change import PassageKind
 from swestream_tui.domain.evidence import Evidence, Need
 from swestream_tui.domain.task import Statement, Task, ValidatedChange
 from swestream_tui.statements import examples
+from swestream_tui.statements.accidents import BY_ACCIDENT
 from swestream_tui.statements.behaviours import Behaviours, Group
 from swestream_tui.statements.history import Account
 
@@ -34,6 +35,8 @@ class Material:
     """The public functions that the fix changes. A title may name one that an example calls."""
     project_names: Collection[str] = ()
     """The calls of the examples that the project's own code declares, as against the language or the tests."""
+    accidents: Collection[str] = ()
+    """The P2P tests that demand something of what the fix introduces."""
 
 
 def compose(material: Material) -> Task:
@@ -64,6 +67,9 @@ def with_statement(material: Material, statement: Statement) -> Task:
     task = Task(
         validated.candidate, validated.change, validated.environment, validated.suite, validated.validation, statement
     )
+    if material.accidents and not statement.by_person and set(validated.validation.lists.p2p) - set(material.accidents):
+        task = task.with_lists(task.validation.lists.without(material.accidents, BY_ACCIDENT))
+        statement = task.statement
     by_issue = _is_enough_issue(material)
     stated = [each for each in behaviours.unshown if (by_issue or not shown) and coverage.states(statement.text, each)]
     lost = [each for each in behaviours.unshown if each not in stated]

@@ -20,6 +20,7 @@ from swestream_tui.ecosystems.protocol import Ecosystem
 from swestream_tui.experiments.examples import TriedTest, try_examples
 from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.sources.mirror import Mirror
+from swestream_tui.statements.accidents import passing_by_accident
 from swestream_tui.statements.behaviours import find_behaviours
 from swestream_tui.statements.compose import Material
 from swestream_tui.statements.history import from_history
@@ -54,6 +55,7 @@ def material_of(
         return any(gives(text, need) for need in private) or bool(find_leaks(text, evidence.secrets, candidate, change))
 
     strings = " ".join(literal.text for file in parsed.sources for literal in file.literals)
+    files = TestFiles(parsed, parsed.merged, ecosystems.for_language(candidate.language))
     return Material(
         validated,
         evidence,
@@ -61,6 +63,7 @@ def material_of(
         find_behaviours(tried, set(re.findall(r"\w+", strings)), leaks),
         {name for file in parsed.sources for name in _changed_functions(file)},
         _declared_by_the_project(parsed, {call for test in tried for each in test.examples for call in each.cut.calls}),
+        passing_by_accident(files, validated.suite.plan, validated.validation.lists.p2p, evidence.needs),
     )
 
 

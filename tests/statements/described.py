@@ -22,11 +22,14 @@ class Described:
     """`f2p` gives each test's message before the fix. `fails` gives an example's, or nothing if it passes then."""
 
     def __init__(
-        self, history, base, files, f2p, message="fix", language="python", fails=lambda body: WRONG, issue=None
+        self, history, base, files, f2p, message="fix", language="python", fails=lambda body: WRONG, issue=None, p2p=()
     ):
         studied = Studied(history, base, files, message, tuple(f2p))
         studied.change = replace(studied.change, passages=(*filter(None, [issue]), *studied.change.passages))
+        studied.candidate = replace(studied.candidate, language=language)
+        studied.validation = replace(studied.validation, lists=replace(studied.validation.lists, p2p=("old", *p2p)))
         validated, before = studied.task(), failing(f2p)
+        validated = replace(validated, suite=replace(validated.suite, plan=replace(validated.suite.plan, touched=p2p)))
         self.tests = gathering.cut(studied.mirror, ecosystems.for_language(language), studied.study, validated, before)
         self.cuts = [cut for test in self.tests for cut in test.cuts]
         self.sources = probed_files(self.tests)

@@ -9,6 +9,7 @@ from swestream_tui.domain.change import Passage
 from swestream_tui.domain.outcome import Outcome, Pair, TestResult, TestRun
 from swestream_tui.domain.recipe import PERSON
 from swestream_tui.experiments.examples import Example, TriedTest, tried
+from swestream_tui.statements.accidents import BY_ACCIDENT
 from swestream_tui.statements.behaviours import find_behaviours
 from swestream_tui.statements.compose import with_examples, with_statement
 from tests.statements.described import WRONG, Described, failing
@@ -75,6 +76,28 @@ def test_t2_cases_that_stop_at_different_checks_are_different_behaviours(describ
     examples = tuple(Example(cut, Failure(line=line)) for cut, line in zip(test.cuts, lines, strict=True))
     found = find_behaviours([TriedTest(test, examples, dict.fromkeys(test.tests, Failure()))], (), lambda text: False)
     assert [(len(group.shown), len(group.others)) for group in found.groups] == [(1, 1), (1, 0)]
+
+
+def test_t2_a_new_test_that_passes_only_for_want_of_the_feature_leaves_p2p(describe):
+    tests = """
+
+def test_missing():
+    assert cells(None, strict=False) == [""]
+
+
+def test_refused():
+    with pytest.raises(TypeError):
+        cells(0, strict=False)
+
+
+def test_as_ever():
+    assert cells("a;b") == ["a", "b"]
+"""
+    source = FIXED.replace("cells(line)", "cells(line, strict=True)")
+    refused, kept = f"{FILE}::test_refused", f"{FILE}::test_as_ever"
+    found = describe(tests, files={"words.py": source}, p2p=(refused, kept))
+    assert (found.lists.p2p, found.lists.dropped) == (("old", kept), {refused: BY_ACCIDENT})
+    assert found.task.statement.basis == found.task.validation.basis
 
 
 def test_a_title_names_the_projects_call_and_no_builtin(describe):
