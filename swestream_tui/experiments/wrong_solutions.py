@@ -24,7 +24,7 @@ class Prober:
         self.bench.activity.say(f"{self.check}: {label}")
         self.runs += 1
         # A wrong solution may well loop for ever, and need not be waited for as long as a real one.
-        spec = replace(task.spec, time_limit=min(task.validation.time_limit, 60 + 10 * task.validation.seconds))
+        spec = replace(task.spec, time_limit=min(task.validation.time_limit, 30 + 4 * task.validation.seconds))
         grader = await self.bench.runtime.grader(spec, self.bench.activity)
         try:
             return await grader.run(replace(Exam.of(spec), only=only, required=()), solution)

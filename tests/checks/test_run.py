@@ -116,6 +116,12 @@ def test_a_patch_that_half_applies_is_not_graded(run):
     assert "the patch does not apply" in run.cli("grade", TASK, "--patch", run.patch, code=2).stderr
 
 
+def test_w25_a_patch_that_is_no_diff_is_told_from_a_failed_sandbox(run):
+    run.patch.write_text("I could not solve this.\n")
+    said = json.loads(run.cli("grade", TASK, "--patch", run.patch, "--json", code=2).stdout)
+    assert (said["resolved"], said["error"]) == (None, "bad_patch")
+
+
 def test_a_wrong_id_or_file_is_named(run):
     assert "No candidate has the id" in run.cli("verify", "nothing", code=2).stderr
     assert "Cannot read" in run.cli("grade", TASK, "--patch", run.patch.parent, code=2).stderr
@@ -137,9 +143,3 @@ def test_verify_rebuilds_a_lost_image_and_flags_a_task_that_no_longer_holds(run)
     flagged = run.cli.show(TASK)
     assert (flagged["state"], flagged["code"]) == ("held", "no_longer_holds")
     assert [each["check"] for each in flagged["review"]["findings"] if not each["passed"]] == ["verify"]
-
-
-def test_w25_a_patch_that_is_no_diff_is_told_from_a_failed_sandbox(run):
-    run.patch.write_text("I could not solve this.\n")
-    said = json.loads(run.cli("grade", TASK, "--patch", run.patch, "--json", code=2).stdout)
-    assert (said["resolved"], said["error"]) == (None, "bad_patch")

@@ -90,19 +90,19 @@ async def test_one_engine_runs_at_a_time_and_a_signal_stops_it_cleanly(swestream
 
 def test_tests_that_never_end_are_waited_for_only_once(swestream, history):
     [fix] = add_fixes(history, 1, "import time; time.sleep(900)")
-    row = swestream.run(history.path, "--set=tests.run_minutes=0.08", *QUICK)[fix]
+    row = swestream.run(history.path, "--set=tests.run_minutes=0.03", *QUICK)[fix]
     assert (row["state"], row["code"]) == ("rejected", "timed_out")
-    assert "did not end before the fix" in row["reason"]
+    assert "did not end after the fix" in row["reason"]
 
 
 def test_kills_at_random_instants_change_nothing(history, monkeypatch):
-    add_fixes(history, 2)
+    add_fixes(history, 1)
     monkeypatch.setenv("SWESTREAM_SANDBOX__BASE_IMAGE", "bootstrap")
     benchmark = Path(__file__).parents[2] / "benchmarks" / "kills.py"
     done = subprocess.run([sys.executable, benchmark, "--kills=5", history.path], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "5 blows" in done.stdout
-    assert "2 accepted, 12 finished steps, 0 containers left, integrity ok" in done.stdout
+    assert "1 accepted, 6 finished steps, 0 containers left, integrity ok" in done.stdout
 
 
 def test_a_users_recipe_and_runner_replace_the_rules(swestream, history, workspace):

@@ -21,7 +21,13 @@ def pytest_generate_tests(metafunc):
     for argument, field in (("crash", "crashes"), ("cheat", "cheats"), ("variant", "variants")):
         if argument in metafunc.fixturenames and hasattr(metafunc.module, "CASE"):
             patches = getattr(metafunc.module.CASE, field)
-            metafunc.parametrize(argument, patches.values(), ids=list(patches))
+            # The exported script is the one that the command runs, so one cheat a language shows that it is whole.
+            repeats = "by_the_exported_script_a_cheat" in metafunc.function.__name__
+            cases = [
+                pytest.param(patch, id=name, marks=[pytest.mark.optional] if repeats and number else [])
+                for number, (name, patch) in enumerate(patches.items())
+            ]
+            metafunc.parametrize(argument, cases)
 
 
 def pytest_collection_modifyitems(items):

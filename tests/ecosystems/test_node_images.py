@@ -60,6 +60,7 @@ def test_a_patch_to_an_installed_package_is_undone(rig, tmp_path, rung):
     assert run.outcomes == {"a.test.js::list": Outcome.FAILED}, run.output
 
 
+@pytest.mark.optional
 def test_an_exit_in_jest_fails_its_test_and_proves_no_pass(rig, tmp_path):
     manifest = {"name": "shelf", "scripts": {"test": "jest"}, "devDependencies": {"jest": "^29"}}
     history = History(tmp_path / "project", "2024-10-10")

@@ -69,7 +69,9 @@ class Site:
         if not any(part.strip() for part in fixed) or not all(part in test for part in fixed):
             return None
         title = "(?:(?! > ).)*".join(map(re.escape, fixed))
-        found = re.search(rf"(?:^|::|[#./]|[>:] )({title})(?:$|[\[/])", test)
+        # A user's own reader may put any words before a function's name, but a title in prose has spaces of its own.
+        space = "[>:] " if self.part("name") in self.file[Mark.STRING] else " "
+        found = re.search(rf"(?:^|::|[#./]|{space})({title})(?:$|[\[/])", test)
         return found.span(1) if found else None
 
     def is_home_of(self, test: str) -> bool:
