@@ -15,6 +15,7 @@ from reports import unprintable
 
 TEST_USER = 61000
 """It has no entry in /etc/passwd, like a user that a host makes up, so a listed test depends on no account."""
+START_SERVICES = "/usr/local/bin/start-services"
 
 
 def run(spec: dict[str, Any], here: Path, report: Path) -> None:
@@ -23,6 +24,7 @@ def run(spec: dict[str, Any], here: Path, report: Path) -> None:
     env = environment(spec, here, report)
     if user:
         hand_over(here, [report, Path(env["HOME"])])
+    start_services(env)
     process = subprocess.Popen(
         ["/bin/bash", str(here / "command.sh")],
         env=env,
@@ -41,6 +43,15 @@ def run(spec: dict[str, Any], here: Path, report: Path) -> None:
     if user:
         kill_all(user)
     relaying.join(2)
+
+
+def start_services(env: dict[str, str]) -> None:
+    """Starts the image's servers, on the tests' calendar. If one does not come up, nothing is graded."""
+    if os.path.exists(START_SERVICES):
+        # A test can read a server's variables, so these must not show where the report lies.
+        shown = {name: value for name, value in env.items() if name not in ("REPORT", "HELPERS", "ONLY_TESTS")}
+        if subprocess.run([START_SERVICES], env=shown, stdin=subprocess.DEVNULL).returncode:
+            sys.exit(2)
 
 
 def environment(spec: dict[str, Any], here: Path, report: Path) -> dict[str, str]:

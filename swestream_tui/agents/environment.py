@@ -148,8 +148,8 @@ class EnvironmentAgent:
 def _recipe(answer: Repair, failed: Recipe | None, toolchain: tuple[str, ...], model: str) -> Recipe:
     """The recipe that the agent's answer describes."""
     start = Recipe("", (), (), Layer("install", ""), failed.versions if failed else "")
-    if answer.extend and failed:
-        start = failed
+    if failed:
+        start = failed if answer.extend else replace(start, services=failed.services)
     added = Layer("repair", answer.dependencies, env=answer.variables)
     install = "\n".join(f"(\n{script}\n)" for script in (start.install.script, answer.install) if script.strip())
     return replace(

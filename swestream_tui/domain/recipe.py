@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from swestream_tui.domain.service import Service
+
 RULES = "rules"
 PERSON = "person"
 
@@ -42,6 +44,8 @@ class Recipe:
     """Bash that prints the installed versions, one a line."""
     author: str = RULES
     runner: Runner | None = None
+    services: tuple[Service, ...] = ()
+    """They are part of the image. The grader and a solver's episode start them."""
 
 
 @dataclass(frozen=True)

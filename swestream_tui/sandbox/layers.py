@@ -7,6 +7,7 @@ from swestream_tui import shipped
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.recipe import RULES, Layer, Recipe
 from swestream_tui.domain.text import one_line
+from swestream_tui.sandbox.service_layers import program_layers, setup_layers
 from swestream_tui.sandbox.wire import exports
 
 ROOT = "debian:bookworm-slim"
@@ -26,10 +27,15 @@ def base_layer() -> Layer:
 
 def shared_layers(recipe: Recipe) -> list[Layer]:
     """What lies between base and the repository."""
+    services = recipe.services
+    return [*program_layers(services), *_toolchain_layers(recipe), *recipe.layers, *setup_layers(services)]
+
+
+def _toolchain_layers(recipe: Recipe) -> list[Layer]:
     if not recipe.toolchain:
-        return list(recipe.layers)
+        return []
     files = {"packages": "\n".join(recipe.toolchain), "toolchain.py": shipped.read("sandboxes/runtime/toolchain.py")}
-    return [Layer("toolchain", shipped.read("sandboxes/runtime/toolchain.sh"), files), *recipe.layers]
+    return [Layer("toolchain", shipped.read("sandboxes/runtime/toolchain.sh"), files)]
 
 
 def task_layer(recipe: Recipe) -> Layer:

@@ -1,6 +1,11 @@
 """A recipe that the user gives for one repository."""
 
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
 from swestream_tui.domain.recipe import PERSON, Layer, Recipe, Runner
+from swestream_tui.domain.service import SQL_NAME, VARIABLE_NAME, Service, ServiceKind
 from swestream_tui.settings.section import Section
 
 
@@ -19,14 +24,55 @@ class RunnerSettings(Section):
     reader: str = ""
 
 
+_Names = tuple[Annotated[str, Field(pattern=f"^{SQL_NAME}$")], ...]
+
+
+class ServiceSettings(Section):
+    kind: ServiceKind
+    version: Annotated[str, Field(pattern=r"^([<>]?=?\d+(\.\d+)*)?$")] = ""
+    port: Annotated[int, Field(ge=1024, le=65535)] | None = None
+    users: _Names = ()
+    databases: _Names = ()
+    extensions: _Names = ()
+    options: tuple[str, ...] = ()
+    env: dict[Annotated[str, Field(pattern=f"^{VARIABLE_NAME}$")], str] = {}  # noqa: RUF012
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        if unused := self.model_fields_set & _UNUSED[self.kind]:
+            raise ValueError(f"{self.kind} takes no {min(unused)}")
+        return self
+
+    def service(self) -> Service:
+        version = f"={self.version}" if self.version[:1].isdigit() else self.version
+        return Service(**{**dict(self), "version": version, "port": self.port or 0})
+
+
+_UNUSED: dict[ServiceKind, set[str]] = {
+    ServiceKind.POSTGRESQL: set(),
+    ServiceKind.MYSQL: {"version", "extensions"},
+    ServiceKind.REDIS: {"users", "databases", "extensions"},
+    ServiceKind.BROWSER: {"version", "port", "users", "databases", "extensions", "options"},
+}
+
+
 class RecipeSettings(Section):
     toolchain: tuple[str, ...] = ()
     layers: tuple[LayerSettings, ...] = ()
     install: LayerSettings
     versions: str = ""
     runner: RunnerSettings | None = None
+    services: tuple[ServiceSettings, ...] = ()
+
+    @model_validator(mode="after")
+    def _has_distinct_ports(self) -> Self:
+        ports = [each.service().listens_on for each in self.services]
+        if len(set(ports)) < len(ports):
+            raise ValueError("two services have the same port")
+        return self
 
     def recipe(self) -> Recipe:
         layers = tuple(layer.layer() for layer in self.layers)
         runner = Runner(self.runner.command, self.runner.reader) if self.runner else None
-        return Recipe("given", self.toolchain, layers, self.install.layer(), self.versions, PERSON, runner)
+        services = tuple(each.service() for each in self.services)
+        return Recipe("given", self.toolchain, layers, self.install.layer(), self.versions, PERSON, runner, services)
