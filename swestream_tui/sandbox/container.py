@@ -3,16 +3,17 @@
 import asyncio
 import math
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Collection, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from swestream_tui.activity import Activity
 from swestream_tui.domain.archive import archive
-from swestream_tui.domain.errors import OutOfMemory, OutOfStorage, Trouble
+from swestream_tui.domain.errors import Fatal, OutOfMemory, OutOfStorage, Trouble
 from swestream_tui.domain.resources import Limits, Usage
 from swestream_tui.domain.text import size
 from swestream_tui.sandbox import network, starvation, wire
 from swestream_tui.sandbox.api import Api
+from swestream_tui.sandbox.fence.process import Fence, open_fence
 from swestream_tui.sandbox.protocol import Command, Result
 
 SAMPLE_SECONDS = 2.0
@@ -35,6 +36,20 @@ class Container:
         self.name = name
         self._api, self._streams, self._limits, self._activity, self._online = api, streams, limits, activity, online
         self._out_of_storage = False
+        self._fence: Fence | None = None
+
+    @asynccontextmanager
+    async def fenced(self, named: Collection[tuple[str, int]]) -> AsyncIterator[None]:
+        """Lets a container with no network reach the Internet and the `named` hosts, for the block."""
+        found = await self.run(Command('readlink /proc/self/ns/net >"$OUTPUT"', 120))
+        async with AsyncExitStack() as stack:
+            fence = open_fence(await self._pid(), found.collected.decode().strip(), named)
+            try:
+                self._fence = await stack.enter_async_context(fence)
+            except Fatal:
+                await self.run(Command("true", 120))  # If the container has just died, that is the cause.
+                raise
+            yield
 
     async def run(self, command: Command, beside: Mapping[str, bytes] | None = None) -> Result:
         """Runs one command. The files of `beside` go next to the `$INPUT` folder."""
@@ -53,6 +68,9 @@ class Container:
         if ending and ending.oom_kills:
             raise OutOfMemory(f"out of memory at {size(self._limits.memory)}")
         output, seconds = self._redacted(exchange.output), time.monotonic() - started
+        if self._fence and (refusals := self._fence.refusals()):
+            self._activity.log(refusals)
+            output += refusals
         if ending is None or exchange.stopped:
             self._activity.log("\n[stopped at its limit of time or output]\n")
             return Result(None, output, seconds=seconds)
@@ -106,8 +124,11 @@ class Container:
         self._streams[1].close()
         return None
 
+    async def _pid(self) -> int:
+        return int((await self._api.call("get", f"/containers/{self.name}/json"))["State"]["Pid"])
+
     async def _is_starved(self, time_limit: float) -> bool:
-        pid = (await self._api.call("get", f"/containers/{self.name}/json"))["State"]["Pid"]
+        pid = await self._pid()
         return bool(pid) and await asyncio.to_thread(starvation.is_starved, pid, time_limit)
 
     async def _watch(self, exchange: wire.Exchange) -> None:

@@ -18,6 +18,7 @@ from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.text import digest, one_line, tail
 from swestream_tui.sandbox import layers, outages, root
 from swestream_tui.sandbox.api import Refused
+from swestream_tui.sandbox.fence.process import REFUSAL
 from swestream_tui.sandbox.podman import Podman
 from swestream_tui.sandbox.protocol import Command
 
@@ -34,9 +35,12 @@ OnBuilt = Callable[[str, str, str, int], Awaitable[None]]
 class BuildFailed(SwestreamError):
     def __init__(self, layer: str, log: str) -> None:
         lines = [line for line in tail(log, 40).split("\n") if line.strip()]
+        refusals = [one_line(line, 200) for line in lines if line.startswith(REFUSAL)]
+        lines = [line for line in lines if not line.startswith(REFUSAL)]
         marked = [number for number, line in enumerate(lines) if re.search(r"(?i)\berror\b|\bERR!|×|^E: ", line)]
         gist = lines[marked[0] : marked[0] + 5] if marked else lines[-3:]
-        super().__init__(f"the {layer} step failed: {one_line(' '.join(gist), 400) or 'it printed nothing'}")
+        cause = one_line(" ".join(gist), 400) or "it printed nothing"
+        super().__init__("; ".join([f"the {layer} step failed: {cause}", *refusals[:1]]))
         self.log = log
 
 

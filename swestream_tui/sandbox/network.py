@@ -3,6 +3,7 @@
 import os
 import re
 import ssl
+from collections.abc import Iterable
 from pathlib import Path
 
 BUNDLE = "/run/swestream/ca.pem"
@@ -26,6 +27,8 @@ _BUNDLE_NAMES = (
     "PIP_CERT",
     "NODE_EXTRA_CA_CERTS",
     "GIT_SSL_CAINFO",
+    "CONDA_SSL_VERIFY",
+    "MAMBA_SSL_VERIFY",
 )
 _NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
@@ -34,6 +37,9 @@ _NO_TELEMETRY = {
     "YARN_ENABLE_TELEMETRY": "0",
     "NG_CLI_ANALYTICS": "false",
 }
+_ADDRESS = re.compile(r"(\w+)://(?:[^/\s]*@)?([-\w.]+)(?::(\d+))?")
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+_SOCKS_PORT = 1080
 
 
 def host_bundle() -> bytes:
@@ -48,6 +54,16 @@ def host_variables() -> dict[str, str]:
     if ssl.get_default_verify_paths().cafile:
         variables |= dict.fromkeys(_BUNDLE_NAMES, BUNDLE)
     return {**variables, **_NO_TELEMETRY, "UV_SYSTEM_CERTS": "1"}
+
+
+def named_endpoints(build_hosts: Iterable[str]) -> set[tuple[str, int]]:
+    """The host and port of each mirror and proxy that the user has named, in a variable or in the settings."""
+    variables = {name: value for name, value in host_variables().items() if name.lower() != "no_proxy"}
+    urls = [f"http://{v}" if name.lower() in _PROXIES and "://" not in v else v for name, v in variables.items()]
+    urls += [f"{scheme}://{host}" for host in build_hosts for scheme in _DEFAULT_PORTS]
+    found = _ADDRESS.findall(" ".join(urls))
+    endpoints = {(host, int(port or _DEFAULT_PORTS.get(scheme.lower(), _SOCKS_PORT))) for scheme, host, port in found}
+    return {(host, port) for host, port in endpoints if 0 < port < 2**16}
 
 
 def without_credentials(text: str) -> str:

@@ -5,7 +5,7 @@ import json
 import os
 import secrets
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 from datetime import datetime
 from typing import Any
 
@@ -17,9 +17,13 @@ from swestream_tui.domain.errors import Fatal, Trouble
 from swestream_tui.domain.resources import Limits
 from swestream_tui.sandbox.api import Api, Refused
 from swestream_tui.sandbox.container import Container
+from swestream_tui.sandbox.network import named_endpoints
 from swestream_tui.sandbox.protocol import Command, Result
 from swestream_tui.sandbox.service import Service, ulimits
 from swestream_tui.settings.machine import SandboxSettings
+
+_NETWORK_MODES = {"private": "none", "open": "private", "host": "host"}
+"""Podman's network for each value of `sandbox.build_network`."""
 
 
 class Podman:
@@ -50,8 +54,10 @@ class Podman:
         starting = asyncio.create_task(self._start(name, self._spec(name, image, limits, network, env or {})))
         try:
             container = Container(self.api, name, await asyncio.shield(starting), limits, activity, network)
+            fenced = network and self._settings.build_network == "private"
             with activity.running(container):
-                yield container
+                async with container.fenced(named_endpoints(self._settings.build_hosts)) if fenced else nullcontext():
+                    yield container
         finally:
             removal = asyncio.create_task(self._discard(name, starting))
             self._removals.add(removal)
@@ -125,7 +131,7 @@ class Podman:
             "stdin": True,
             "httpproxy": False,
             "no_new_privileges": True,
-            "netns": {"nsmode": self._settings.build_network if network else "none"},
+            "netns": {"nsmode": _NETWORK_MODES[self._settings.build_network] if network else "none"},
             "log_configuration": {"driver": "none"},
             "mounts": [{"destination": "/run/swestream", "type": "tmpfs", "source": "tmpfs", "options": ["exec"]}],
             "resource_limits": {kind: limit for kind, limit in wanted.items() if kind in controllers},

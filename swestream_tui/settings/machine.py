@@ -2,13 +2,14 @@
 
 from typing import Annotated, Literal
 
-from pydantic import ByteSize, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, ByteSize, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from swestream_tui.settings.section import Section
+from swestream_tui.settings.section import Section, listed
 
 GIB = 2**30
 Share = Annotated[float, Field(gt=0, le=1)]
 Room = Annotated[ByteSize, Field(ge=16 * 2**20)]
+HostAndPort = Annotated[str, Field(pattern=r"^[-\w.]+(:\d{1,5})?$")]
 
 
 class SandboxSettings(Section):
@@ -19,7 +20,8 @@ class SandboxSettings(Section):
     max_memory: Room = ByteSize(32 * GIB)
     storage: Room = ByteSize(16 * GIB)
     processes: Annotated[int, Field(ge=16)] = 2048
-    build_network: Literal["private", "host"] = "private"
+    build_network: Literal["private", "open", "host"] = "private"
+    build_hosts: Annotated[tuple[HostAndPort, ...], BeforeValidator(listed)] = ()
 
 
 class EngineSettings(Section):

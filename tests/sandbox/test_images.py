@@ -83,25 +83,20 @@ async def test_eviction_spares_what_another_workspace_built_or_builds_on(build, 
     assert not await theirs.exists(layer)
 
 
-REFUSING_INDEX = """
-import http.server, subprocess, sys, threading
-class Handler(http.server.BaseHTTPRequestHandler):
-    def do_GET(self): self.send_error({status})
-    def log_message(self, *_): pass
-threading.Thread(target=http.server.HTTPServer(("127.0.0.1", 8123), Handler).serve_forever, daemon=True).start()
-sys.exit(subprocess.run("uv pip compile --no-cache -".split(), input=b"six").returncode)
-"""
-
-
 @pytest.mark.parametrize("status", [401, pytest.param(403, marks=pytest.mark.optional)])
 async def test_u3_an_index_that_refuses_access_is_our_trouble(build, base, monkeypatch, status):
-    """The index runs inside the build's own container."""
-    for name in ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL"):
-        monkeypatch.setenv(name, "http://127.0.0.1:8123/simple")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    recipe = recipe_of('python3 "$INPUT/index.py"', files={"index.py": REFUSING_INDEX.format(status=status)})
-    with pytest.raises(Trouble, match=r"the package index 127.0.0.1:8123 refuses access"):
-        await build(recipe)
+    async def refuse(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(b"HTTP/1.0 %d No\r\n\r\n" % status)
+        writer.close()
+
+    async with await asyncio.start_server(refuse, "127.0.0.1") as server:
+        index = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        for name in ("PIP_INDEX_URL", "UV_DEFAULT_INDEX", "UV_INDEX_URL"):
+            monkeypatch.setenv(name, f"http://{index}/simple")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        with pytest.raises(Trouble, match=f"the package index {index} refuses access"):
+            await build(recipe_of("echo six | uv pip compile --no-cache -"))
 
 
 @pytest.mark.parametrize(
