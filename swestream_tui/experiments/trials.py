@@ -35,7 +35,7 @@ class SuiteRunner:
 
     async def after(self, seconds: float | None = None) -> TestRun:
         """One run with the tests and the fix, for at most `seconds` if that is less than the usual limit."""
-        return await self._run(self.exam, self.change.fix, seconds=seconds)
+        return await self.run(self.exam, self.change.fix, seconds=seconds)
 
     async def trial(self, after: TestRun | None = None) -> Trial:
         """The first pair, and a run on base if one is needed. `after` is the run after the fix, if it has been made."""
@@ -47,7 +47,7 @@ class SuiteRunner:
         if not needs_base(self.suite.plan, pair):
             return Trial(pair)
         self.bench.activity.say("trial: on base, without the change's tests")
-        return Trial(pair, await self._run(replace(self.exam, patches=())))
+        return Trial(pair, await self.run(replace(self.exam, patches=())))
 
     async def pair(self, turn: int, label: str, hung: Sequence[str] = (), clock_offset: int = 0) -> Pair:
         """One more pair. `turn` lets a runner vary its seed, and `label` is what the dashboard calls the pair.
@@ -56,13 +56,13 @@ class SuiteRunner:
         """
         exam = replace(self.exam, clock_offset=clock_offset)
         self.bench.activity.say(f"{label}: after the fix")
-        after = await self._run(exam, self.change.fix, turn)
+        after = await self.run(exam, self.change.fix, turn)
         if after.timed_out:
             return Pair(_NOT_RUN, after)
         self.bench.activity.say(f"{label}: before the fix")
         if hung:
             return Pair(await self._hang_finder(exam, after, turn).again(hung, self.bench.time_limit), after)
-        return Pair(await self._run(exam, "", turn), after)
+        return Pair(await self.run(exam, "", turn), after)
 
     async def without_bystanders(self, lists: TestLists, before: TestRun) -> TestLists:
         """Drops the F2P tests that fail before the fix only through what another failing test leaves behind."""
@@ -71,7 +71,7 @@ class SuiteRunner:
         if not suspects:
             return lists
         self.bench.activity.say("the old tests that fail before the fix, by themselves")
-        alone = await self._run(replace(self.exam, only=suspects))
+        alone = await self.run(replace(self.exam, only=suspects))
         passed = [test for test in suspects if alone.outcome(test) is Outcome.PASSED]
         return lists.without(passed, "before the fix it fails only after other tests")
 
@@ -89,7 +89,7 @@ class SuiteRunner:
         paths = await asyncio.to_thread(test_files, self.bench.in_repo(self.change))
         paths += [file.path for file in files_of(self.suite.generated_patch)]
         command = "".join(f"rm -f -- {shlex.quote(path)}\n" for path in paths) + self.suite.plan.command
-        run = await self._run(replace(self.exam, plan=replace(self.suite.plan, command=command)), self.change.fix)
+        run = await self.run(replace(self.exam, plan=replace(self.suite.plan, command=command)), self.change.fix)
         if passed := [test for test in lists.f2p if run.outcome(test) is Outcome.PASSED]:
             return f"the test command reports {passed[0]} as passed even when every test file is removed"
         return ""
@@ -97,7 +97,7 @@ class SuiteRunner:
     async def _first_before(self, after: TestRun) -> TestRun:
         """A run before the fix. If it takes far longer than `after` did, the tests that hang are set apart."""
         patience = 2 * hang_limit(after, self.bench.hang_seconds)
-        before = await self._run(self.exam, seconds=patience)
+        before = await self.run(self.exam, seconds=patience)
         if not before.timed_out:
             return before
         self.bench.activity.say("trial: looking for the tests that do not end before the fix")
@@ -105,14 +105,15 @@ class SuiteRunner:
         own = [test for test in after.outcomes if is_own(self.suite.plan, test)]
         if hung := await finder.find(own) or await finder.find(list(after.outcomes)):
             return await finder.others(hung, patience)
-        return await self._run(self.exam)  # It was the machine that was slow.
+        return await self.run(self.exam)  # It was the machine that was slow.
 
     def _hang_finder(self, exam: Exam, after: TestRun, turn: int = 0) -> HangFinder:
         async def run(tests: Sequence[str], seconds: float) -> TestRun:
-            return await self._run(replace(exam, only=tests), "", turn, seconds)
+            return await self.run(replace(exam, only=tests), "", turn, seconds)
 
         return HangFinder(run, after, self.bench.hang_seconds)
 
-    async def _run(self, exam: Exam, solution: str = "", turn: int = 0, seconds: float | None = None) -> TestRun:
+    async def run(self, exam: Exam, solution: str = "", turn: int = 0, seconds: float | None = None) -> TestRun:
+        """One run in a fresh sandbox, for at most `seconds` if that is less than the usual limit."""
         grader = await self.bench.grader(self.environment)
         return await replace(grader, seconds=min(grader.seconds, seconds or grader.seconds)).run(exam, solution, turn)

@@ -10,9 +10,10 @@ from swestream_tui.domain.task import Validation
 from swestream_tui.domain.text import count
 from swestream_tui.domain.verdict import Advance, Reject, Verdict
 from swestream_tui.experiments.hangs import hang_limit
+from swestream_tui.experiments.repeats import NEIGHBOURS, Repeats, steady_tests
 from swestream_tui.experiments.trials import SuiteRunner
 from swestream_tui.stages.step import Step
-from swestream_tui.store import flakes, results
+from swestream_tui.store import flakes, resources, results
 
 LATER = ((3 * 365 + 171) * 24 + 7) * 3600
 """How far one pair's calendar is moved, in seconds: to another year, season, day of the week and hour."""
@@ -25,13 +26,14 @@ async def run(step: Step) -> Verdict:
     trial = await results.load(step.db, dossier.trial)
     hung = trial.pair.before.hung
 
-    later = await runner.pair(1, "the pair with a later date", hung, clock_offset=LATER)
-    pairs = await _repeat(step, runner, trial, later)
+    repeats = Repeats(runner, trial, steady_tests(await resources.nearest_p2p(step.db, step.candidate, NEIGHBOURS)))
+    later = await repeats.pair(1, "the pair with a later date", clock_offset=LATER)
+    pairs = await _repeat(step, repeats, later)
     if any(pair.before.timed_out or pair.after.timed_out for pair in (*pairs, later)):
         return Reject(dossier, Reason.TIMED_OUT, "a run that ended in the trial did not end in a fresh pair")
     await flakes.add(step.db, repo, flaky_families(plan, pairs))
     unstable = await flakes.known(step.db, repo) | renamed_families(plan, trial.pair.after, later.after)
-    lists = derive(plan, [*pairs, later], trial.base, unstable)
+    lists = derive(plan, [*pairs, later], trial.base, unstable | repeats.unsettled)
     if not (lists.f2p and lists.p2p):
         kind, lost = ("P2P", runner.lists(trial).p2p) if lists.f2p else ("F2P", runner.lists(trial).f2p)
         message = f"every {kind} test is flaky: {lost[0]}, or a case beside it, varies by run or by date"
@@ -60,13 +62,14 @@ async def run(step: Step) -> Verdict:
     return Advance(replace(dossier, validation=validation), summary)
 
 
-async def _repeat(step: Step, runner: SuiteRunner, trial: Trial, later: Pair) -> list[Pair]:
+async def _repeat(step: Step, repeats: Repeats, later: Pair) -> list[Pair]:
     """The trial's pair and the further ones at today's date. It stops as soon as a list is empty."""
-    plan, settings, pairs = runner.suite.plan, step.settings.validation, [trial.pair]
+    trial = repeats.trial
+    plan, settings, pairs = repeats.runner.suite.plan, step.settings.validation, [trial.pair]
     while (lists := derive(plan, [*pairs, later], trial.base)).f2p and lists.p2p:
         # Where one test is flaky, others may have agreed by luck.
         wanted = settings.pairs + (settings.extra_pairs if flaky_families(plan, pairs) else 0)
         if len(pairs) >= wanted:
             break
-        pairs.append(await runner.pair(len(pairs) + 1, f"pair {len(pairs) + 1} of {wanted}", trial.pair.before.hung))
+        pairs.append(await repeats.pair(len(pairs) + 1, f"pair {len(pairs) + 1} of {wanted}"))
     return pairs

@@ -1,5 +1,6 @@
 """Resource profiles, working recipes and the images that this workspace built."""
 
+import json
 from dataclasses import dataclass
 
 from swestream_tui.domain.candidate import Candidate, StageName
@@ -38,6 +39,17 @@ async def nearest_validated(db: Reader, candidate: Candidate) -> Dossier:
         (candidate.repo, candidate.language, candidate.merged_at),
     )
     return await candidates.dossier(db, name) if name else Dossier()
+
+
+async def nearest_p2p(db: Reader, candidate: Candidate, most: int) -> list[list[str]]:
+    """The P2P lists of the repository's other validated changes that are closest in time."""
+    rows = await db.rows(
+        """SELECT json_extract(value, '$.lists.p2p') FROM parts WHERE name = 'validation' AND candidate_id IN (
+               SELECT id FROM candidates WHERE repo = ? AND validated AND language = ? AND id != ?
+               ORDER BY abs(merged_at - ?) LIMIT ?)""",
+        (candidate.repo, candidate.language, candidate.id, candidate.merged_at, most),
+    )
+    return [json.loads(row[0]) for row in rows]
 
 
 async def add_image(db: Database, name: str, parent: str, kind: str, size: int) -> None:
