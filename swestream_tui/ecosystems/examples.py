@@ -20,6 +20,14 @@ class ExampleSyntax:
     fixtures: Mapping[str, tuple[str, str]] = field(default_factory=dict)
     """For a fixture of the test framework, the import and the statement by which a user would make the same thing."""
     comment: str = "//"
+    show: str = "{}"
+    """How a user's code shows a value that is not that of a call."""
+    throws: str = "throw"
+    """What code does with an error, in the language's own word."""
+    expected_first: bool = False
+    """Whether the usual assertion of equality takes the expected value first."""
+    zero: Callable[[str], str] = lambda kind: ""
+    """For a type, the value of a field that a struct's literal leaves out. It is empty if that is not known."""
     unused_is_error: bool = False
     """Whether a variable that is never read fails the build."""
     for_parser: Callable[[str], str] = str

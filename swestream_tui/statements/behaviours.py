@@ -4,8 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from swestream_tui.analysis.examples.cutting import Cut
+from swestream_tui.analysis.examples.snippets import Snippet, snippet_of
+from swestream_tui.analysis.examples.source import TestFile
 from swestream_tui.checks.sufficiency import words_of
 from swestream_tui.domain.behaviour import Behaviour
 from swestream_tui.experiments.examples import Example, TriedTest
@@ -31,9 +34,21 @@ class Group:
 
     tests: tuple[str, ...]
     title: str
-    language: str
+    file: TestFile
     shown: tuple[Example, ...]
     others: tuple[Example, ...]
+
+    @property
+    def language(self) -> str:
+        return self.file.language
+
+    def snippet(self, example: Example) -> Snippet:
+        """One of the shown examples, as its reader sees it."""
+        return self._snippets[self.shown.index(example)]
+
+    @cached_property
+    def _snippets(self) -> list[Snippet]:
+        return [snippet_of(self.file, example.cut) for example in self.shown]
 
     @property
     def behaviour(self) -> Behaviour:
@@ -43,7 +58,7 @@ class Group:
         kept_back = {each.cut.body for each in self.others if each.failure.loaded}
         return Behaviour(
             self.tests,
-            example=cuts[0].body,
+            example=self._snippets[0].body,
             values=tuple(dict.fromkeys([*cuts[0].calls[:1], *values])) if values and cuts[0].calls else (),
             words=tuple(sorted(words_of(self.title))),
             kept_back=len(kept_back - {cut.body for cut in cuts}),
@@ -114,10 +129,12 @@ def _groups_of(test: TriedTest, fix_words: Collection[str]) -> Iterator[Group]:
         alike[example.cut.kind, _way(example)].append(example)
     kinds = {example.failure.kind for example in test.examples}
     names = tuple(name for name, failure in test.failures.items() if failure.kind in kinds)
-    for examples in alike.values() if names and test.test.file else ():
+    if not (names and test.test.file):
+        return
+    for examples in alike.values():
         shown = _varied(examples, fix_words)
         others = tuple(example for example in examples if example not in shown)
-        yield Group(names, test.test.title, test.test.file.language if test.test.file else "", shown, others)
+        yield Group(names, test.test.title, test.test.file, shown, others)
 
 
 def _way(example: Example) -> tuple[object, str]:

@@ -99,7 +99,7 @@ def with_examples(text: str, groups: Sequence[Group], draft: str = "") -> str:
 
 def with_interface(text: str, needs: Sequence[Need]) -> str:
     """A declaration is given even if the text names it, since a name does not say where it goes or what it takes."""
-    words = text.partition(examples.HEADING)[0]  # An example may hold only the part of a message that it checks.
+    words = examples.HEADING.split(text)[0]  # An example may hold only the part of a message that it checks.
     lacking = [need for need in needs if not gives(words if need.kind == "message" else text, need)]
     wanted = (need for need in needs if need.public and (need.kind == "declaration" or need in lacking))
     lines = dict.fromkeys(need.line for need in wanted if f"- {need.line}" not in text)

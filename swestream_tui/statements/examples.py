@@ -5,42 +5,51 @@ import re
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
 
-from swestream_tui.analysis.examples.cutting import Cut
 from swestream_tui.analysis.examples.failures import Failure
+from swestream_tui.analysis.examples.results import miss_of
+from swestream_tui.analysis.examples.snippets import Snippet
 from swestream_tui.analysis.wording import code
-from swestream_tui.domain.text import one_line, plain
+from swestream_tui.domain.text import plain
 from swestream_tui.experiments.examples import Example
 from swestream_tui.statements.behaviours import Group
 
-HEADING = "## To reproduce"
-CLOSING = "The code above should run with all its checks passing, and other inputs of the same kind should work alike."
+HEADING = re.compile(r"(?m)^## (?:To reproduce|Example)$")
+CLOSING = "Other inputs of the same kind should work alike."
 _LONGEST_DIFFERENCE = 8
 """A case that differs from the first in more lines is shown whole."""
+_LONGEST_QUOTE = 100
+_LONGEST_TITLE = 110
 
 
 def section(groups: Sequence[Group]) -> str:
     """Definitions are given once, so a later example may use those of an earlier one."""
     if not groups:
         return ""
-    parts, given, last = [HEADING], set[object](), ""
+    is_new = not any(group.shown[0].failure.loaded for group in groups)
+    parts, given, last = ["## Example" if is_new else "## To reproduce"], set[object](), ""
     for group in groups:
         first, *others = group.shown
-        parts += _whole(first, group.language, given, last)
+        parts += _whole(group, first, given, last)
         last = "" if others else first.failure.text
-        for example in others:
-            parts += _variation(example, first, group.language) or _whole(example, group.language, given)
-    borrowed = sorted({name for group in groups for example in group.shown for name in example.cut.borrowed})
-    if borrowed:
-        verb = "is" if len(borrowed) == 1 else "are"
-        parts.append(f"Here {', '.join(map(code, borrowed))} {verb} as in the project's existing tests.")
-    return "\n\n".join([*parts, CLOSING])
+        short = [example for example in others if _is_one_line_apart(group, example)]
+        if short:
+            parts += ["Likewise:", fenced("\n".join(_with_result(group, each) for each in short), group.language)]
+        for example in (each for each in others if each not in short):
+            parts += _variation(group, example) or _whole(group, example, given)
+    text = "\n\n".join(parts)
+    borrowed = {name for group in groups for example in group.shown for name in example.cut.borrowed}
+    if names := sorted(borrowed.intersection(re.findall(r"[\w$]+(?=[.(,)\]])", text))):
+        verb = "is" if len(names) == 1 else "are"
+        text += f"\n\nHere {', '.join(map(code, names))} {verb} as in the project's existing tests."
+    return f"{text}\n\n{CLOSING}"
 
 
 def title(groups: Sequence[Group], changed_names: Collection[str], project_names: Collection[str]) -> str:
     """Names the call that goes wrong in the first example: one that the fix changes, or else one of the project's."""
-    cut, failure = groups[0].shown[0].cut, groups[0].shown[0].failure
+    first = groups[0].shown[0]
+    snippet, failure = groups[0].snippet(first), first.failure
     later = (group.shown[0].cut.body for group in groups[1:])
-    texts = [failure.line, *reversed(cut.body.split("\n")), *cut.context, *later]
+    texts = [failure.line, *reversed(snippet.body.split("\n")), *snippet.context, *later]
     called = [name for text in texts for name in re.findall(r"(?<!def )\b(\w+)\(", text)]
     subject = next((name for known in (changed_names, project_names) for name in called if name in known), None)
     if not failure.loaded:
@@ -48,7 +57,16 @@ def title(groups: Sequence[Group], changed_names: Collection[str], project_names
     what = code(subject) if subject else "The code below"
     if failure.hangs:
         return f"{what} never returns"
-    return f"{what} fails with {failure.error}" if failure.error else f"{what} does not behave as expected"
+    if failure.error:
+        return f"{what} fails with {failure.error}"
+    if (miss := miss_of(snippet, failure)) and f"{subject}(" in miss.wish.subject:
+        wish = miss.wish
+        exact = f"{code(wish.subject)} should {wish.verb} {code(wish.expected) if wish.expected else ''}".rstrip()
+        if miss.value and wish.verb == "be" and wish.expected:
+            exact = f"{code(wish.subject)} gives {code(miss.value)} instead of {code(wish.expected)}"
+        if len(exact) <= _LONGEST_TITLE and "\n" not in exact and " with a message" not in exact:
+            return exact
+    return f"{what} reports no error for bad input" if miss and miss.throws_nothing else f"{what} gives a wrong result"
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -56,55 +74,92 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{plain(text).rstrip()}\n{fence}"
 
 
-def _whole(example: Example, language: str, given: set[object], last: str = "") -> Iterator[str]:
+def _whole(group: Group, example: Example, given: set[object], last: str = "") -> Iterator[str]:
     """`given` is what earlier examples have defined, and `last` is the message of the one just before."""
-    cut = example.cut
+    snippet, data = group.snippet(example), example.cut.data
     if given:
-        yield "Another case, with the same definitions:" if given.intersection(cut.context) else "Another case:"
-    for path, text in (each for each in cut.data if each not in given):
+        yield "Another case:"
+    for path, text in (each for each in data if each not in given):
         yield f"With this in {code(path)}:\n\n{fenced(text)}"
-    definitions = [text for text in cut.context if text not in given]
-    given.update(cut.context, cut.data, [cut.body])
+    definitions = [text for text in snippet.context if text not in given]
+    given.update(snippet.context, data, [snippet.body])
     spaced = "\n".join(f"\n{text}\n" if "\n" in text else text for text in definitions)
     preamble = re.sub(r"\n{3,}", "\n\n", spaced).strip("\n")
-    yield fenced("\n\n".join(filter(None, [preamble, cut.body])), language)
-    message = example.failure.text
-    yield (
-        "Currently this fails with the same message." if message and message == last else _outcome(example.failure, cut)
+    yield fenced("\n\n".join(filter(None, [preamble, snippet.body])), group.language)
+    failure = example.failure
+    if failure.error and failure.text and failure.text == last:
+        yield "Currently this fails in the same way."
+    elif failure.loaded:
+        yield _outcome(failure, snippet)
+
+
+def _is_one_line_apart(group: Group, example: Example) -> bool:
+    """Whether a case is the first one with another last line."""
+    first, other = group.snippet(group.shown[0]), group.snippet(example)
+    (start, _, _), (other_start, _, line) = first.body.rpartition("\n"), other.body.rpartition("\n")
+    is_whole_wish = bool(other.wishes) and other.wishes[-1].subject in line and not line[:1].isspace()
+    return is_whole_wish and (first.context, group.shown[0].cut.data, start) == (
+        other.context,
+        example.cut.data,
+        other_start,
     )
 
 
-def _variation(example: Example, first: Example, language: str) -> list[str]:
+def _with_result(group: Group, example: Example) -> str:
+    """The last line of a case, whose comment also says what happens now."""
+    snippet, failure = group.snippet(example), example.failure
+    miss = miss_of(snippet, failure)
+    value = miss.value if miss and miss.wish is snippet.wishes[-1] and _is_short(miss.value) else ""
+    now = f", but is {value}" if value else f", but fails with {failure.error}" if failure.error else ""
+    return snippet.body.rpartition("\n")[2] + now
+
+
+def _variation(group: Group, example: Example) -> list[str]:
     """Another case, as the lines in which it differs from the first. It is empty if that would not be clear."""
-    cut = example.cut
-    old, new = ("\n".join([*each.context, each.body]).split("\n") for each in (first.cut, cut))
+    first, other = group.snippet(group.shown[0]), group.snippet(example)
+    old, new = ("\n".join([*each.context, each.body]).split("\n") for each in (first, other))
     changes = [each for each in difflib.SequenceMatcher(None, old, new).get_opcodes() if each[0] != "equal"]
-    if not changes or cut.data != first.cut.data or any(change[0] != "replace" for change in changes):
+    if not changes or example.cut.data != group.shown[0].cut.data or any(each[0] != "replace" for each in changes):
         return []
     lines = [line for *_, start, end in changes for line in new[start:end]]
-    if cut.body == first.cut.body:  # A line from the middle of a definition would not say where it goes.
-        lines = "\n".join(text for text in cut.context if text not in first.cut.context).split("\n")
+    if other.body == first.body:  # A line from the middle of a definition would not say where it goes.
+        lines = "\n".join(text for text in other.context if text not in first.context).split("\n")
+    elif other.context == first.context and other.body.count("\n") < _LONGEST_DIFFERENCE:
+        lines = other.body.split("\n")
     if not any(lines) or len(lines) > _LONGEST_DIFFERENCE:
         return []
-    text, now = textwrap.dedent("\n".join(lines)), example.failure.text
-    headline = now.partition("\n")[0]
-    is_news = headline != first.failure.text.partition("\n")[0]
-    result = f" (currently {code(one_line(headline, 200))})" if now and is_news else ""
-    if len(lines) == 1:
-        return [f"Likewise with {code(text.removesuffix(','))}{result}."]
-    return [f"Likewise with these lines instead{result}:\n\n{fenced(text, language)}"]
+    text = textwrap.dedent("\n".join(lines))
+    if len(lines) == 1 and text != other.body:
+        return [f"Likewise with {code(text.removesuffix(','))}."]
+    return ["Likewise:" if text == other.body else "Likewise with these lines instead:", fenced(text, group.language)]
 
 
-def _outcome(failure: Failure, cut: Cut) -> str:
+def _outcome(failure: Failure, snippet: Snippet) -> str:
     if failure.hangs:
         return "Currently this never finishes."
-    if not failure.loaded:
-        return "This should work."
     if not failure.text:
         return "Currently this fails."
-    is_whole_line = failure.line.count("(") == failure.line.count(")") and not failure.line.endswith((":", "{", "["))
-    is_one_of_many = failure.line and failure.line in cut.body and not cut.body.endswith(failure.line)
-    is_quoted = any(failure.text.startswith(said) for said in re.findall(r"""["'`]([\w ]{8})""", failure.line))
-    is_one_of_many = is_one_of_many and not is_quoted
-    where = f" at {code(failure.line)}" if is_one_of_many and is_whole_line and len(failure.line) < 100 else ""
-    return f"Currently this fails{where} with:\n\n{fenced(failure.text)}"
+    if not (miss := miss_of(snippet, failure)):
+        return f"Currently this fails with:\n\n{fenced(failure.text)}"
+    wish = miss.wish
+    is_named = _is_short(wish.subject) and (len(snippet.wishes) > 1 or len(wish.subject) < _LONGEST_QUOTE / 2)
+    if not is_named and len(snippet.wishes) > 1:
+        return f"Currently this fails with:\n\n{fenced(failure.text)}"
+    subject = code(wish.subject) if is_named else "it"
+    if miss.throws_nothing:
+        return f"Currently {subject} runs without an error."
+    if miss.value:
+        return f"Currently {subject} is {code(miss.value)}." if _is_short(miss.value) else _block(subject, miss.value)
+    verb, is_denied = wish.verb.removeprefix("not "), wish.verb.startswith("not ")
+    first, _, rest = verb.partition(" ")
+    now = ("is" if is_denied else "is not") if first == "be" else f"does {'' if is_denied else 'not '}{first}"
+    expected = code(wish.expected) if _is_short(wish.expected) else "that" if wish.expected else ""
+    return " ".join(filter(None, ["Currently", subject, now, rest, expected])) + "."
+
+
+def _block(subject: str, value: str) -> str:
+    return f"Currently {subject} is:\n\n{fenced(value)}"
+
+
+def _is_short(text: str) -> bool:
+    return 0 < len(text) <= _LONGEST_QUOTE and "\n" not in text

@@ -106,7 +106,7 @@ def test_a_data_file_that_comes_with_the_tests_is_shown(cut):
         "python", "tests/test_a.py", text, "tests/test_a.py::test_file[odd.txt]", new={"tests/odd.txt": "1 -1\n"}
     )
     assert "With this in `tests/odd.txt`:\n\n```\n1 -1\n```" in found.text
-    assert 'name = "odd.txt"' in found.text
+    assert 'read("odd.txt")' in found.text
 
 
 def test_javascript_keeps_the_set_up_of_the_suite_and_binds_rows(cut):

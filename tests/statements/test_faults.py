@@ -50,16 +50,17 @@ def describe(history):
 
 
 def test_t1_a_message_that_says_nothing_gives_a_statement_from_behaviour(describe):
-    found = describe(FITS, fails=lambda body: "birch" not in body and WRONG)
-    assert found.text.startswith("`clip` does not behave as expected\n")
-    assert 'from words import clip\n\ntext = "oak"\n\nassert clip(text, 5) == text\n' in found.text
-    assert WRONG in found.text and "elm" not in found.text and "test_" not in found.text
+    found = describe(FITS, fails=lambda body: "birch" not in body and "AssertionError: assert 'oak~' == 'oak'")
+    assert found.text.startswith("""`clip("oak", 5)` gives `'oak~'` instead of `"oak"`\n""")
+    assert 'from words import clip\n\nclip("oak", 5)  # should be "oak"\n' in found.text
+    assert """Currently `clip("oak", 5)` is `'oak~'`.""" in found.text
+    assert "elm" not in found.text and "test_" not in found.text and "assert" not in found.text.lower()
     assert (found.failed(), found.task.kept_back, found.task.provenance) == ({}, 1, "augmented")
 
 
 def test_an_example_that_does_not_fail_before_the_fix_is_never_used(describe):
     found = describe(FITS, fails=lambda body: "")
-    assert 'text = "oak"' not in found.text and "def test_example(text):" in found.text
+    assert 'clip("oak"' not in found.text and "def test_example(text):" in found.text
     assert (found.failed(), found.task.kept_back) == ({}, 0)
 
 
@@ -102,8 +103,10 @@ def test_as_ever():
 
 def test_a_title_names_the_projects_call_and_no_builtin(describe):
     other = {"rows.py": "def rows(text):\n    return [text]\n"}
-    found = describe('\n\ndef test_trailing_separator():\n    assert len(rows("a;")) == 1\n', base=other)
-    assert found.text.startswith("`rows` does not behave as expected\n")
+    found = describe(
+        '\n\ndef test_trailing_separator():\n    found = rows("a;")\n    assert len(found) == 1\n', base=other
+    )
+    assert found.text.startswith("`rows` gives a wrong result\n")
 
 
 def test_t2_a_persons_statement_is_checked_and_loses_no_test(describe):
@@ -171,7 +174,9 @@ def test_t6_padding_does_not_thicken_a_thin_statement(describe):
 
 @pytest.mark.parametrize("message", ["Merge commit from fork", "Make the CI run for `cells` green again"])
 def test_t7_a_message_about_the_work_is_not_the_statement(describe, message):
-    assert describe(TRAILING, message).text.startswith("`cells` does not behave as expected\n\n## To reproduce\n")
+    assert describe(TRAILING, message).text.startswith(
+        '`cells("a;")` gives `1` instead of `["a"]`\n\n## To reproduce\n'
+    )
 
 
 def test_t7_a_changelog_entry_that_repeats_the_message_is_said_once(describe):

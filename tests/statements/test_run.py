@@ -29,7 +29,7 @@ def test_t1_a_task_from_the_message_fix_refuses_its_examples_hard_coded(swestrea
     assert (task["state"], task["assurance"], task["kept_back"]) == ("accepted", "executed", 2)
     assert task["validation"]["lists"]["dropped"] == {f"{FILE}::test_sum": f"{NOT_TOLD}: {SNAPSHOT}"}
     [shown] = [tree for tree in ("oak", "elm", "birch") if tree in text]
-    assert f"~' == '{shown}'" in text and "AttributeError" in text and "words.py" not in text
+    assert f"is `'{shown[:4]}~'`" in text and "AttributeError" in text and "words.py" not in text
 
     history.git("checkout", "-q", "HEAD~")
     history.write({"words.py": FIXED.replace("len(text) <= size", f"text == {shown!r}")})

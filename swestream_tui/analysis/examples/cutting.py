@@ -48,6 +48,8 @@ class Cut:
     """Whether the change leaves the test's own code as it was."""
     probe: Probe | None = None
     """None if it is the whole of a test that validation has run."""
+    parameters: int = 0
+    """How many of its first statements set the test's parameters."""
 
 
 @dataclass(frozen=True)
@@ -209,6 +211,7 @@ class _Cutter:
             borrowed=context.borrowed,
             is_old=not file.is_changed(self._site.whole),
             data=tuple(self._data("\n".join([*code, text]))),
+            parameters=len(arguments),
         )
 
     def _data(self, code: str) -> Iterator[tuple[str, str]]:

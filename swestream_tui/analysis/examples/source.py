@@ -78,7 +78,11 @@ class Mark(StrEnum):
     ROW = "row"
     """A row that is no list itself, but holds its `.values`."""
     LOOP = "loop"
-    """It goes through `@looped`."""
+    """It goes through `@looped`. One that a reader can do without has a `.body`, an `.item` and perhaps a `.key`."""
+    FIELD = "field"
+    """The name of a struct's field, with its `.type`."""
+    SUBTEST = "subtest"
+    """A statement that only runs its `.body` under a name."""
     GENERATOR = "generator"
     """A loop whose `.body` may declare tests, once for each of the `.rows` as `.name`."""
 
@@ -88,10 +92,14 @@ class TestFile:
 
     def __init__(self, path: str, text: str, changed: Collection[int], grammar: Grammar, syntax: ExampleSyntax) -> None:
         self.path, self.text, self.changed, self.syntax, self.language = path, text, changed, syntax, grammar.name
-        self.source = text.encode()
+        self.source, self._grammar = text.encode(), grammar
         self._tree = SyntaxTree(grammar, syntax.for_parser(text), syntax.query)
         self.root = self._tree.root
         self._in_order: dict[Mark, list[Node]] = {}
+
+    def with_text(self, text: str) -> "TestFile":
+        """Other code of the same language."""
+        return TestFile(self.path, f"{text}\n", (), self._grammar, self.syntax)
 
     def __getitem__(self, mark: Mark) -> set[Node]:
         return self._tree.captured[mark]
@@ -207,7 +215,7 @@ class TestFile:
         if not is_statement or len(arguments) < template.count("{") or not self[Mark.KEYWORD].isdisjoint(arguments):
             return ""
         texts = [self._respelt(argument, without, for_reader) for argument in arguments]
-        return template.format(*(f"({text})" if _is_compound(text) else text for text in texts))
+        return template.format(*(f"({text})" if is_compound(text) else text for text in texts))
 
     @cached_property
     def _matches(self) -> defaultdict[str, list[Match]]:
@@ -248,7 +256,7 @@ def unquoted(literal: str) -> str:
     return found[2] if found else literal
 
 
-def _is_compound(expression: str) -> bool:
+def is_compound(expression: str) -> bool:
     """Whether it has a space outside its brackets and strings, and so may need brackets as an operand."""
     bare = re.sub(r"""(["'])(?:\\.|(?!\1).)*\1""", "", expression)
     while (shorter := re.sub(r"[(\[{][^()\[\]{}]*[)\]}]", "", bare)) != bare:

@@ -39,3 +39,8 @@
 ; Cases
 (composite_literal type: [(slice_type) (map_type) (array_type) (implicit_length_array_type)] body: (_) @list)
 (for_statement (range_clause right: [(identifier) @looped (composite_literal body: (_) @looped)])) @loop
+(for_statement (range_clause left: (expression_list . (_) @loop.key . (_) @loop.item)) body: (_) @loop.body) @loop
+(field_declaration name: (_) @field type: (_) @field.type)
+((expression_statement (call_expression
+  function: (selector_expression) @callee arguments: (argument_list (func_literal body: (_) @subtest.body)))) @subtest
+  (#eq? @callee "t.Run"))

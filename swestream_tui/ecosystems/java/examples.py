@@ -8,4 +8,6 @@ SYNTAX = ExampleSyntax(
     query=Path(__file__).with_name("examples.scm"),
     binding="{name} = {value};",
     plain_test="@org.junit.jupiter.api.Test",
+    show="System.out.println({})",
+    expected_first=True,
 )

@@ -67,6 +67,13 @@
 (array) @list
 (for_in_statement right: (_) @looped) @loop
 ((call_expression function: (member_expression object: (_) @looped property: (_) @marker)) @loop (#eq? @marker "forEach"))
+(for_in_statement left: (_) @loop.item "of" body: (statement_block) @loop.body) @loop
+((call_expression
+  function: (member_expression property: (_) @marker)
+  arguments: (arguments . (_
+    [parameter: (identifier) @loop.item parameters: (formal_parameters . (_) @loop.item .)]
+    body: (statement_block) @loop.body))) @loop
+  (#eq? @marker "forEach"))
 (for_in_statement left: (_) @generator.name "of" right: (_) @generator.rows body: (statement_block) @generator.body) @generator
 ((expression_statement (call_expression
   function: (member_expression object: (_) @generator.rows property: (_) @marker)

@@ -28,4 +28,5 @@ SYNTAX = ExampleSyntax(
         "monkeypatch": ("import pytest", "monkeypatch = pytest.MonkeyPatch()"),
     },
     comment="#",
+    throws="raise",
 )

@@ -56,3 +56,5 @@
 [(list) (tuple)] @list
 ((call function: (attribute attribute: (_) @marker) arguments: (_) @row.values) @row (#eq? @marker "param"))
 (for_statement right: (_) @looped) @loop
+(for_statement left: (_) @loop.item body: (_) @loop.body) @loop
+((with_statement (with_clause . (_) @marker .) body: (_) @subtest.body) @subtest (#match? @marker "^(self\\.subTest|subtests\\.test)\\("))
