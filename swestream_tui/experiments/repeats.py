@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from swestream_tui.domain.listing import family_of, is_own
-from swestream_tui.domain.outcome import Pair, TestRun, Trial
+from swestream_tui.domain.outcome import Outcome, Pair, TestRun, Trial
 from swestream_tui.experiments.trials import SuiteRunner
 
 NEIGHBOURS = 4
@@ -20,38 +20,47 @@ def steady_tests(p2p_of_neighbours: Sequence[Collection[str]]) -> frozenset[str]
 
 @dataclass
 class Repeats:
-    """Makes the pairs after a trial. Steady tests that the change leaves alone are run again only at the later date."""
+    """Makes the pairs after a trial.
+
+    Before the fix only the F2P tests and the change's own are run again, since no reward rests on the others there.
+    After the fix, steady tests are run again only at the later date.
+    """
 
     runner: SuiteRunner
     trial: Trial
     steady: frozenset[str]
     unsettled: set[str] = field(default_factory=set)
-    """The families that ended otherwise without the steady tests. They are flaky, or depend on other tests."""
+    """The families that ended otherwise when only some tests ran. They are flaky, or depend on other tests."""
+    in_full: bool = False
+    """Whether a run has differed from the trial, so that every test is in doubt."""
 
     async def pair(self, turn: int, label: str, clock_offset: int = 0) -> Pair:
-        """One more pair. A run of the doubtful tests that agrees with the trial is given as the trial's own run."""
-        first, doubtful = self.trial.pair, self._doubtful()
-        if doubtful:
-            whole = replace(self.runner.exam, clock_offset=clock_offset)
-            part, say = replace(whole, only=doubtful), self.runner.bench.activity.say
-            say(f"{label}: after the fix")
-            after = await self.runner.run(whole if clock_offset else part, self.runner.change.fix, turn)
-            say(f"{label}: before the fix")
-            before = TestRun(timed_out=True) if after.timed_out else await self.runner.run(part, "", turn)
-            if self._agrees(before, first.before, doubtful) & self._agrees(after, first.after, doubtful):
-                return Pair(first.before, after if clock_offset else first.after)
-            self.steady = frozenset()
-        return await self.runner.pair(turn, label, first.before.hung, clock_offset)
+        """One more pair. A run of some tests that agrees with the trial is given as the trial's own run."""
+        first, runner = self.trial.pair, self.runner
+        if not (self.in_full or first.before.hung):
+            lists, exam = runner.lists(self.trial), replace(runner.exam, clock_offset=clock_offset)
+            listed = [*lists.f2p, *lists.p2p]
+            own = [*lists.f2p, *(test for test in lists.p2p if is_own(runner.suite.plan, test))]
+            doubtful = listed if clock_offset else [*own, *sorted(set(lists.p2p) - self.steady - set(own))]
 
-    def _doubtful(self) -> list[str]:
-        """The listed tests that need repeating. It is empty if leaving the others out would save little."""
-        lists, plan = self.runner.lists(self.trial), self.runner.suite.plan
-        doubtful = [*lists.f2p, *(test for test in lists.p2p if test not in self.steady or is_own(plan, test))]
-        is_worthwhile = 2 * len(doubtful) < len(lists.f2p) + len(lists.p2p) and not self.trial.pair.before.hung
-        return doubtful if is_worthwhile else []
+            async def again(tests: Sequence[str], solution: str, earlier: TestRun) -> TestRun | None:
+                runner.bench.activity.say(f"{label}: {'after' if solution else 'before'} the fix")
+                if 2 * len(tests) > len(listed):  # Leaving the others out would save little.
+                    return await runner.run(exam, solution, turn)
+                run = await runner.run(replace(exam, only=tests), solution, turn)
+                return earlier if self._agrees(run, earlier, tests) else None
+
+            after = await again(doubtful, runner.change.fix, first.after)
+            if after and after.timed_out:
+                return Pair(after, after)
+            if after and (before := await again(own, "", first.before)):
+                return Pair(before, after)
+            self.in_full = True
+        return await runner.pair(turn, label, first.before.hung, clock_offset)
 
     def _agrees(self, run: TestRun, first: TestRun, tests: Sequence[str]) -> bool:
-        """Notes the tests that differ. Where one has no result, the fault may be the runner's way of choosing tests."""
+        """Notes the tests that passed only once. Where one has no result, the runner may have failed to choose it."""
         differing = [test for test in tests if run.outcome(test) is not first.outcome(test)]
-        self.unsettled.update(family_of(self.runner.suite.plan, test) for test in differing if test in run.outcomes)
+        flipped = (test for test in differing if Outcome.PASSED in (run.outcome(test), first.outcome(test)))
+        self.unsettled.update(family_of(self.runner.suite.plan, test) for test in flipped if test in run.outcomes)
         return not (differing or run.timed_out)

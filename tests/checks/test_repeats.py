@@ -13,6 +13,7 @@ from swestream_tui.experiments.repeats import Repeats, steady_tests
 from swestream_tui.experiments.trials import SuiteRunner
 
 OLD = [f"old{number}" for number in range(10)]
+OWN = ["altered", "fixed"]
 ALL = ["fixed", "altered", "unknown", *OLD]
 
 
@@ -42,21 +43,21 @@ async def test_steady_tests_run_again_only_after_the_fix_at_the_later_date():
     assert await made.pair(1, "later", clock_offset=9) == await made.pair(2, "again") == made.trial.pair
     assert made.runner.asked == [
         ("after", sorted(ALL)),
-        ("before", doubtful),
+        ("before", OWN),
         ("after", doubtful),
-        ("before", doubtful),
+        ("before", OWN),
     ]
 
 
 @pytest.mark.parametrize("neighbours", [0, 3])
-async def test_with_too_short_a_record_every_test_is_repeated(neighbours):
+async def test_with_too_short_a_record_every_test_is_repeated_after_the_fix(neighbours):
     made = await repeats(neighbours)
     await made.pair(2, "again")
-    assert made.runner.asked == [("after", sorted(ALL)), ("before", sorted(ALL))]
+    assert made.runner.asked == [("after", sorted(ALL)), ("before", OWN)]
 
 
 async def test_a_test_that_differs_by_itself_is_noted_and_the_pair_is_run_in_full():
     made = await repeats(4, fails_alone="unknown")
     assert await made.pair(2, "again") == made.trial.pair
     assert made.unsettled == {"unknown"}
-    assert made.runner.asked[2:] == [("after", sorted(ALL)), ("before", sorted(ALL))]
+    assert made.runner.asked[1:] == [("after", sorted(ALL)), ("before", sorted(ALL))]
