@@ -177,7 +177,9 @@ async def test_a_bundle_of_every_released_version_opens_whole(recorded, there, t
     [row] = rows_of(await there.export("rows", Format.SWEBENCH))
     assert (row["review_note"], json.loads(row["pass_counts"])) == ("fine", {"solver": {"passed": 1, "attempts": 2}})
     async with open_tasks(bundle) as tasks:
-        assert tasks.spec(ZERO) == (await records.task(there.db, ZERO)).spec
+        # The export has built the image on this machine, and confirmed the task in it.
+        confirmed = (await records.task(there.db, ZERO)).spec
+        assert replace(tasks.spec(ZERO), image_id=confirmed.image_id) == confirmed
         assert tasks.spec(ZERO).fix == row["patch"] and tasks.about(ZERO).keys() <= row.keys()
 
 
