@@ -9,6 +9,27 @@ LONGEST_TEXT = 1500
 """The grader cuts a long message, so this leaves room for the place."""
 LONGEST_SIDE = 500
 PYTEST_WRAPPERS = ("CollectError", "ConftestImportFailure")
+FEW_TESTS = 100
+
+
+def explain_fewer(task, files, only):
+    """Keeps pytest from rewriting the assertions of files that the change leaves alone, unless few tests are run.
+
+    Rewriting only adds the compared values to a message, and takes several times as long as loading the file.
+    """
+    from _pytest.assertion import rewrite
+
+    own = {"/testbed/" + test.partition("::")[0] for test in task["touched"]}
+    plain = set(files) - own if own else {"/testbed/" + path for path in task["more"]}
+    rewrite_asserts = rewrite.rewrite_asserts
+
+    def rewrite_unless_plain(tree, *arguments, **options):
+        # Every version of pytest passes the file's path last but one.
+        if len(arguments) < 2 or str(arguments[-2]) not in plain:
+            rewrite_asserts(tree, *arguments, **options)
+
+    if only is None or len(only) > FEW_TESTS:
+        rewrite.rewrite_asserts = rewrite_unless_plain
 
 
 def of_report(report):

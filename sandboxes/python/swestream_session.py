@@ -38,6 +38,7 @@ def run(task, options, files, only, canary_id):
         return file.startswith("/testbed/") and any(re.search(each, file[9:]) for each in task["protected"])
 
     wildcards.refuse(is_test_code)
+    messages.explain_fewer(task, files, only)
     recorder = make_recorder(pytest, only, set(task["touched"]), Subtests(pytest, is_test_code), canary_id)
     plugins = [recorder, swestream_doctests.make_plugin(doctests, recorder.name)] if doctests else [recorder]
     # As `python -m pytest` does, but too late for a file in the repository to pose as pytest.

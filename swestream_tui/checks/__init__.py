@@ -51,7 +51,8 @@ async def run_checks(bench: Workbench, task: Task, before: TestRun, settings: Se
     task, tried = await controls.run_controls(bench, task, parsed, before)
     controlled, measured = controls.judge(tried), None
     if not controlled.fatal:
-        measured = await strength.measure(bench, task, parsed, settings.checks, settings.review.timeout_minutes * 60)
+        seconds = settings.review.timeout_minutes * 60
+        measured = await strength.measure(bench, task, parsed, before, settings.checks, seconds)
     task = replace(task, evidence=replace(evidence, controls=tried, strength=measured))
     findings = [
         audit.judge(searched),

@@ -24,10 +24,11 @@ from swestream_tui.settings.trust import ChecksSettings
 
 _SPARE_MUTANTS = 2
 """They stand in for those that do not compile or load."""
+_QUICK_SECONDS = 0.5
 
 
 async def measure(
-    bench: Workbench, task: Task, change: ParsedChange, settings: ChecksSettings, stage_seconds: float
+    bench: Workbench, task: Task, change: ParsedChange, before: TestRun, settings: ChecksSettings, stage_seconds: float
 ) -> Strength | None:
     """Runs the tests that could notice on each wrong solution in turn, for about half of `stage_seconds` at most."""
     if not settings.max_hunks or not (hunks := await asyncio.to_thread(code_hunks, change)):
@@ -41,11 +42,16 @@ async def measure(
     left_out = hunks[: settings.max_hunks] if len(hunks) > 1 else []
     wanted = settings.max_mutants if left_out else 2 * settings.max_mutants
     mutated = await asyncio.to_thread(lambda: list(islice(mutants(change, digest(fix)), wanted + _SPARE_MUTANTS)))
-    tests, prober = await asyncio.to_thread(affected_tests, bench, task), Prober(bench, "strength")
+    rounds = _rounds(await asyncio.to_thread(affected_tests, bench, task), task.validation.lists.f2p, before)
+    prober = Prober(bench, "strength")
     deadline = time.monotonic() + stage_seconds / 2 - task.validation.seconds
 
     async def is_noticed(label: str, solution: str) -> bool | None:
-        return _notices(await prober.run(task, label, solution, tests), tests) if time.monotonic() < deadline else None
+        for tests in rounds:
+            run = await prober.run(task, label, solution, tests) if time.monotonic() < deadline else None
+            if (noticed := _notices(run, tests)) is not False:
+                return noticed
+        return False
 
     by_hunk: dict[Hunk, bool] = {}
     for hunk in left_out:
@@ -98,6 +104,14 @@ def affected_tests(bench: Workbench, task: Task) -> tuple[str, ...]:
         if place in files or any(stem.endswith(f"/{place.replace('.', '/')}") for stem in stems)
     }
     return lists.f2p + (tuple(test for test in lists.p2p if places[test] in chosen) or lists.p2p)
+
+
+def _rounds(tests: Sequence[str], f2p: Sequence[str], run: TestRun) -> list[Sequence[str]]:
+    """The F2P tests refuse most wrong solutions, so they first run alone where the others are slow."""
+    others = set(tests).difference(f2p)
+    start = run.seconds - sum(result.seconds for result in run.results)
+    is_slow = sum(result.seconds for result in run.results if result.id in others) > max(start / 2, _QUICK_SECONDS)
+    return [f2p, tests] if is_slow else [tests]
 
 
 def without(fix: str, hunk: Hunk) -> str:

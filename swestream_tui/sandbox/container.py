@@ -141,7 +141,7 @@ class Container:
             if (now := time.monotonic()) >= measure_at and used is not None:
                 with suppress(Trouble):
                     storage = (await self._api.call("get", f"/containers/{self.name}/json", size=True)).get("SizeRw", 0)
-                measure_at = now + 20 * (time.monotonic() - now)  # Walking many files is slow.
+                measure_at = now + 50 * (time.monotonic() - now)  # Walking many files is slow.
             cpu, memory = await self._stats()
             now = time.monotonic()
             usage = Usage(0 if used is None else (cpu - used) / (now - then), memory, storage)
