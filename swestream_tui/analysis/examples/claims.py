@@ -117,7 +117,7 @@ def truth_of(file: TestFile, code: Code) -> Claim:
         return Claim(right, verb, (left,), 1) if verb.endswith("contain") else _facing(file, verb, left, right)
     if len(parts) == 2 and len(pair := operands_of(parts[1])) == 2:
         if _EQUALITY.match(file.raw(code[0])):
-            return _facing(file, EQUAL, *pair)
+            return _facing(file, EQUAL, pair[0], pair[1])
         if texts[0] == "isinstance":
             return Claim(pair[0], _OPERATORS["instanceof"], (pair[1],))
     return Claim(code, "be true")

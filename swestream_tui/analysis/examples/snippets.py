@@ -321,7 +321,7 @@ class _Writer:
 
 def _error_of(objects: Sequence[str]) -> str:
     """An error's type and its message, in words."""
-    words = []
+    words: list[str] = []
     for text in objects:
         text = text.removeprefix("match=")
         is_message = re.match(r"""[a-z]{0,2}["'`/]|re\.""", text)
