@@ -132,7 +132,9 @@ def tape(job, file, _names):
             running.remove(entry["titles"])
     # An assertion is recorded when it fails, and its test may go on for longer.
     results = [result._replace(seconds=seconds[result.name]) for result in results]
-    return results + [Result(file, titles, "failed", error_in(job.text)) for titles in running], entries
+    # The test that was started last ended the process. tape tells that its earlier siblings ended only after it.
+    crashed = [titles for titles in running if titles == running[-1][: len(titles)]]
+    return results + [Result(file, titles, "failed", error_in(job.text)) for titles in crashed], entries
 
 
 def node_tap(job, file, _names):

@@ -82,7 +82,8 @@ class Interface:
         """The first new parameter, if the tests pass it by keyword or by position."""
         old_names = {name for old in earlier for name in old.parameter_names}
         added = [name for name in new.parameter_names if name not in old_names]
-        if by_keyword := [name for name in added if name in self.tests.keys]:
+        has_keywords = not self.file.new.traits.keys_are_properties
+        if by_keyword := [name for name in added if name in self.tests.keys and has_keywords]:
             return by_keyword[0] if new.public or new.called in self.tests.references else None
         # A list of the same length has only had a parameter renamed, which a call by position does not notice.
         longer = len(new.parameters or ()) > max(len(old.parameters or ()) for old in earlier)

@@ -48,7 +48,7 @@ class Group:
 
     @cached_property
     def _snippets(self) -> list[Snippet]:
-        return [snippet_of(self.file, example.cut) for example in self.shown]
+        return [snippet_of(self.file, example.cut, example.failure.line) for example in self.shown]
 
     @property
     def behaviour(self) -> Behaviour:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import takewhile
 
 from swestream_tui.domain.text import plain
-from swestream_tui.statements.repair import Repair, follows_on
+from swestream_tui.statements.repair import Repair, follows_on, tells_of_use
 
 LONGEST = 65_536
 """Of one passage. GitHub allows no more."""
@@ -96,6 +97,17 @@ def without_repair(text: str, repair: Repair) -> str:
             prose_kept, lost = _harmless(block, repair, lost)
             kept = [*kept, prose_kept] if prose_kept else _without_lead_in(kept)
     return _joined(kept)
+
+
+def only_of_use(paragraph: str) -> str:
+    """Of each item, the sentences that name a symptom or a feature, up to the first that does not.
+
+    A paragraph with a block of code stays or goes whole.
+    """
+    if "```" in paragraph or "\n\n" in paragraph:
+        return paragraph if tells_of_use(paragraph) else ""
+    items = (takewhile(tells_of_use, _SENTENCE_END.split(item.rstrip())) for item in _BULLET.split(paragraph))
+    return "\n".join(filter(None, map(" ".join, items)))
 
 
 def _harmless(paragraph: str, repair: Repair, lost: bool) -> tuple[str, bool]:

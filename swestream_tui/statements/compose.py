@@ -14,6 +14,7 @@ from swestream_tui.domain.task import Statement, Task, ValidatedChange
 from swestream_tui.statements import examples
 from swestream_tui.statements.accidents import BY_ACCIDENT
 from swestream_tui.statements.behaviours import Behaviours, Group
+from swestream_tui.statements.cleaning import only_of_use
 from swestream_tui.statements.history import Account
 
 EXAMPLES = "examples"
@@ -43,13 +44,13 @@ def compose(material: Material) -> Task:
     """The task with a statement made by rule, and without the F2P tests that the statement cannot tell of."""
     account, groups = material.account, material.behaviours.groups
     needed = [group for group in groups if not _is_told(material, group)]
-    paragraphs = list(account.paragraphs)
+    paragraphs, kinds = list(account.paragraphs), account.kinds
     if needed and PassageKind.ISSUE not in account.kinds:
         paragraphs = _beside_examples(account, needed)
+        kinds = account.kinds if paragraphs else ()
         if not (account.has_title and paragraphs[:1] == [account.paragraphs[0]]):
             paragraphs.insert(0, examples.title(needed, material.changed_names, material.project_names))
-    text = "\n\n".join(filter(None, [*paragraphs, examples.section(needed)]))
-    kinds = account.kinds if set(paragraphs) & set(map(_as_wish, account.paragraphs)) or not needed else ()
+    text = "\n\n".join(filter(None, [*paragraphs, examples.section(needed, "".join(paragraphs[:1]))]))
     origin = ", ".join([*kinds, EXAMPLES] if needed else kinds) or "nothing"
     statement = Statement(with_interface(text, material.evidence.needs), origin, "", original=not needed)
     return with_statement(material, statement)
@@ -136,14 +137,14 @@ def _is_told(material: Material, group: Group) -> bool:
 
 
 def _beside_examples(account: Account, groups: Sequence[Group]) -> list[str]:
-    """The paragraphs that are about the examples, without later commit subjects, which tell the steps of the work."""
+    """What names a symptom or a feature of the examples. Later commit subjects only tell the steps of the work."""
     cuts = [example.cut for group in groups for example in group.shown]
     topic = words_of(
         " ".join([*(group.title for group in groups), *(text for cut in cuts for text in (*cut.context, cut.body))])
     )
     later = [each for each in account.paragraphs[1:] if not is_subject(each) or PassageKind.CHANGELOG in account.kinds]
-    kept = [each for each in (*account.paragraphs[:1], *later) if not topic.isdisjoint(words_of(each))]
-    return list(map(_as_wish, kept))
+    of_use = map(only_of_use, (*account.paragraphs[:1], *later))
+    return [_as_wish(each) for each in of_use if not topic.isdisjoint(words_of(each))]
 
 
 def _as_wish(paragraph: str) -> str:

@@ -12,6 +12,7 @@ from swestream_tui.analysis.wording import code
 from swestream_tui.domain.text import plain
 from swestream_tui.experiments.examples import Example
 from swestream_tui.statements.behaviours import Group
+from swestream_tui.statements.repair import asks_for_a_feature
 
 HEADING = re.compile(r"(?m)^## (?:To reproduce|Example)$")
 CLOSING = "Other inputs of the same kind should work alike."
@@ -21,11 +22,11 @@ _LONGEST_QUOTE = 100
 _LONGEST_TITLE = 110
 
 
-def section(groups: Sequence[Group]) -> str:
+def section(groups: Sequence[Group], title: str = "") -> str:
     """Definitions are given once, so a later example may use those of an earlier one."""
     if not groups:
         return ""
-    is_new = not any(group.shown[0].failure.loaded for group in groups)
+    is_new = asks_for_a_feature(title) or not any(group.shown[0].failure.loaded for group in groups)
     parts, given, last = ["## Example" if is_new else "## To reproduce"], set[object](), ""
     for group in groups:
         first, *others = group.shown
@@ -66,7 +67,9 @@ def title(groups: Sequence[Group], changed_names: Collection[str], project_names
             exact = f"{code(wish.subject)} gives {code(miss.value)} instead of {code(wish.expected)}"
         if len(exact) <= _LONGEST_TITLE and "\n" not in exact and " with a message" not in exact:
             return exact
-    return f"{what} reports no error for bad input" if miss and miss.throws_nothing else f"{what} gives a wrong result"
+    if miss and miss.throws_nothing:
+        return f"{what} does not {miss.wish.verb} where it should"
+    return f"{what} gives a wrong result"
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -143,7 +146,8 @@ def _outcome(failure: Failure, snippet: Snippet) -> str:
         return f"Currently this fails with:\n\n{fenced(failure.text)}"
     wish = miss.wish
     is_named = _is_short(wish.subject) and (len(snippet.wishes) > 1 or len(wish.subject) < _LONGEST_QUOTE / 2)
-    if not is_named and len(snippet.wishes) > 1:
+    is_comparison = wish.verb in ("be", "equal") and bool(wish.expected)
+    if (not is_named and len(snippet.wishes) > 1) or (is_comparison and not miss.value):
         return f"Currently this fails with:\n\n{fenced(failure.text)}"
     subject = code(wish.subject) if is_named else "it"
     if miss.throws_nothing:

@@ -17,7 +17,7 @@ from swestream_tui.statements.repair import Repair
 _KINDS = (PassageKind.ISSUE, PassageKind.PULL_REQUEST, PassageKind.COMMIT, PassageKind.CHANGELOG)
 _LABEL = re.compile(
     r"(?im)^(?:(?:(?:fix|feat|bug|bugfix|chore|perf|refactor)(?:\([^)\n]*\))?!?|fix(?:e[sd])? #\d+):"
-    r"|\[(?:fix|bugfix|bug|new|feat|feature|patch)\]:?) +(\S)"
+    r"|\[(?:fix|bugfix|bug|new|feat|feature|patch)\]:?|\[?(?-i:[A-Z]{3,})-\d+(?:\]:?|:)) +(\S)"
 )
 """What a convention puts before a commit's subject."""
 _SQUASHED = re.compile(r"(?:\A|(?<=\n\n))\* (?=.*(?:\n\n|\Z))")

@@ -35,8 +35,8 @@ _AN_EDIT = rf"""
 _A_CAUSE = r"""
     \b(because | caus(e|es|ed|ing) | due\sto | culprit | the\s(problem|bug|issue|reason)\s(is|was))\b
   | \b((was|were|is|are)\s(missing|never|only\s\w+ed) | forg[eo]t\w* | assum\w+ | off.by.one | typo | bypass\w*
-      | accidentally | so\s(it|they|we)\s(was|were))\b
-  | \b\w+ed\b[^.]{0,200},\s(so|which)\s
+      | accidentally | since | recurses | so\s(it|they|we)\s(was|were))\b
+  | \b\w+ed\b[^.]{0,200},\swhich\s | ,\sso\s(?!existing|that|you|users)
   | \bwithout\s (first\s)? (check|clos|call|reset|copy|updat|escap)ing\b
 """
 _OF_CODE = r"""
@@ -57,6 +57,12 @@ _OF_THE_WORK = r"""
   | ^\d+-\w | ^\w+(-\w+){2,}\s | (?<![\w&`])\#\d+ | https?:// | (?<!\S)@[-\w]+$
 """
 _SIGNS = re.compile("|".join([_AN_EDIT, _A_CAUSE, _OF_CODE, _OF_THE_WORK]), re.IGNORECASE | re.VERBOSE)
+_A_FEATURE = r"adds? | added | support\w* | allow\w* | accept\w* | implement | introduce | expose | new | option"
+_A_SYMPTOM = r"""
+    fix(es|ed)? | should | must | expected | fail\w* | crash\w* | panic\w* | hangs? | wrong\w* | incorrect\w* | invalid
+  | gives? | returns | returned | raises | raised | throws | threw | could\snot | cannot | can't | no\slonger
+"""
+_OF_USE = re.compile(rf"\b({_A_FEATURE} | {_A_SYMPTOM})\b", re.IGNORECASE | re.VERBOSE)
 _FOLLOWS_ON = re.compile(
     r"(?i)\W*(?:this|that|these|those|it|its|they|their|both|so|thus|hence|therefore|otherwise|instead|but|however|also"
     r"|and|then|now|such|the (?:same|former|latter|new|old|other)|as a result|for example|e\.g|in (?:that|this) case)\b"
@@ -96,6 +102,15 @@ class Repair:
     def is_told_by(self, sentence: str) -> bool:
         outside_code = re.sub(r"`[^`]*`", lambda span: span[0] if span[0].startswith("`_") else "`x`", sentence)
         return self.is_named_in(sentence) or bool(_SIGNS.search(" ".join(outside_code.split())))
+
+
+def tells_of_use(sentence: str) -> bool:
+    """Whether a sentence names a symptom or a feature, as against only showing no sign of the repair."""
+    return bool(_OF_USE.search(sentence))
+
+
+def asks_for_a_feature(title: str) -> bool:
+    return bool(re.match(rf"(?ix) (\S+:\s)? ({_A_FEATURE})\b", title))
 
 
 def follows_on(sentence: str) -> bool:

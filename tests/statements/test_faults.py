@@ -119,6 +119,7 @@ def test_t2_a_persons_statement_is_checked_and_loses_no_test(describe):
     "repair",
     [
         "Use rstrip in cells()",
+        "The cells come from one pass over the line and its separator.",
         "The line now goes through rstrip first, which the manual recommends for a trailing separator.",
         "Remove the trailing separator before splitting the cells. This keeps the rest as it is.",
         "Fix the extra cell by trimming the separator.",

@@ -14,10 +14,10 @@ from swestream_tui.analysis.examples.snippets import snippet_of
 PATHS = {"python": "a.py", "javascript": "a.js", "typescript": "a.ts", "go": "a.go", "java": "A.java", "cpp": "a.cpp"}
 
 
-def snippet(language, body, context=(), parameters=0):
+def snippet(language, body, context=(), parameters=0, failing=""):
     path = PATHS[language]
     file = source.TestFile(path, "", (), ecosystems.grammar_of(path), ecosystems.for_language(language).examples)
-    return snippet_of(file, Cut("", context, dedent(body).strip(), 0, "", (), (), parameters=parameters))
+    return snippet_of(file, Cut("", context, dedent(body).strip(), 0, "", (), (), parameters=parameters), failing)
 
 
 @pytest.mark.parametrize(
@@ -189,3 +189,11 @@ def test_a_failure_that_could_belong_to_either_wish_is_tied_to_neither():
     found = snippet("python", "assert total() == 1\nassert mean() == 1")
     assert miss_of(found, Failure(text="assert 2 == 1")) is None
     assert miss_of(found, Failure(text="assert 2 == 1", line="assert mean() == 1")).wish.subject == "mean()"
+
+
+def test_go_loses_the_guards_that_hold_and_says_what_should_panic():
+    guarded = "shelf, err := Open()\nif err != nil {\n\tt.Fatal(err)\n}\nif shelf.Size() != 1 {\n\tt.Fail()\n}"
+    assert snippet("go", guarded, failing="t.Fail()").body == "shelf, _ := Open()\nshelf.Size() // should be 1"
+    assert "fmt.Println(err) // should be nil" in snippet("go", guarded, failing="t.Fatal(err)").body
+    recovering = "defer func() {\n\tif recover() == nil {\n\t\tt.Fail()\n\t}\n}()\nMean(nil)"
+    assert snippet("go", recovering).body == "Mean(nil) // should panic"

@@ -1,7 +1,7 @@
 """Reading a failure's message: its kind, and the part that a user would quote."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from swestream_tui.analysis.examples.cutting import lines_named
 from swestream_tui.domain.outcome import HANGS, Outcome, TestRun
@@ -39,6 +39,8 @@ class Failure:
     """The line of the test that failed."""
     loaded: bool = True
     hangs: bool = False
+    passage: str = field(default="", compare=False)
+    """That line with the next few, since a check may run over several."""
 
     @property
     def kind(self) -> tuple[str, str, bool]:
@@ -57,8 +59,10 @@ def failure_of(run: TestRun, test: str, path: str = "", source: str = "") -> Fai
     error = found[0] if found and not found[0].startswith(("Assert", "Comparison")) else ""
     places = (place[0] for place in _PLACE.finditer(message) if not path.endswith(place[1].rpartition("/")[2]))
     lines = source.split("\n")
-    line = next((lines[number - 1] for number in lines_named(message, path) if 0 < number <= len(lines)), "")
-    return Failure(error, next(places, "") if error else "", _quotable(message), line.strip())
+    numbers = (number for number in lines_named(message, path) if 0 < number <= len(lines))
+    passage = next((lines[number - 1 : number + MOST_LINES] for number in numbers), [""])
+    place = next(places, "") if error else ""
+    return Failure(error, place, _quotable(message), passage[0].strip(), passage="\n".join(passage))
 
 
 def _quotable(message: str) -> str:

@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from itertools import takewhile
+from operator import eq
 
 from swestream_tui.analysis.examples.failures import Failure
 from swestream_tui.analysis.examples.snippets import Snippet, Wish
@@ -13,6 +15,7 @@ _SIDES = [
         r".*?\n *left: (?P<first>[^\n]*)\n *right: (?P<second>[^\n]*).*",  # pytest and Rust
         r"(?:AssertionError: )?assert (?P<first>[^\n]*) (?:==|is) (?P<second>[^\n]*).*",  # pytest
         r".*?\nexpected: (?P<second>.*?)\nactual: (?P<first>.*)",  # Node
+        r"AssertionError: expected (?P<first>[^\n…]*) to (?:be|(?:deeply |strictly )?equal) (?P<second>.*)",  # chai
         r".*?\nExpected: (?P<second>[^\n]*)\nReceived: (?P<first>[^\n]*)",  # jest
         r"[^\n]*?expected: ?<(?P<first>.*)> but was: ?<(?P<second>.*)>",  # JUnit
         r"[^\n]*?expected \[(?P<second>.*)\] but found \[(?P<first>.*)\]",  # TestNG
@@ -24,7 +27,7 @@ _SIDES = [
 _JUNIT_ELLIPSIS = re.compile(r"[^\n]*ComparisonFailure")
 _NOTHING_THROWN = re.compile(
     r"(?i)did not (?:raise|throw)|not raised|nothing was thrown|missing expected exception|throws nothing"
-    r"|no exception was thrown|to throw(?: an error| \w+)?$|should throw\b(?!.*actual: (?!undefined))"
+    r"|no exception was thrown|to throw(?: an error| \w+)?$|^throws: .* actual: undefined$"
 )
 _FORMAT_FIELD = re.compile(r"%[-+# \d.]*[a-z]")
 
@@ -45,6 +48,8 @@ def miss_of(snippet: Snippet, failure: Failure) -> Miss | None:
     wishes = [wish for wish in snippet.wishes if line in squeezed(wish.source)]
     # Each branch of an `if` is also part of the branches before it.
     wishes = wishes[-1:] if line and all(wishes[-1].source in wish.source for wish in wishes) else wishes
+    fits = [sum(takewhile(bool, map(eq, squeezed(wish.source), squeezed(failure.passage)))) for wish in wishes]
+    wishes = [wish for wish, fit in zip(wishes, fits, strict=True) if fit == max(fits)]
     if failure.error or len(wishes) != 1 or (snippet.has_checks and not line):
         return None
     [wish] = wishes
@@ -59,7 +64,11 @@ def _compared(wish: Wish, message: str) -> str:
     """The subject's side of a comparison that a runner reports."""
     found = next(filter(None, (pattern.fullmatch(message) for pattern in _SIDES)), None)
     # pytest's line cannot be split where a value holds the sign, and JUnit 4 marks and shortens the difference.
-    if not found or found["first"] == found["second"] or re.search(" (?:==|is) ", found["first"]):
+    if (
+        not found
+        or found["first"] == found["second"]
+        or re.search(r" (?:==|is) |\[Array\]|\[Object\]|\(\d+\) [\]}]", found["first"])
+    ):
         return ""
     return "" if _JUNIT_ELLIPSIS.match(message) else found["second" if wish.side else "first"]
 

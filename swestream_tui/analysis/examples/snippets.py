@@ -22,6 +22,8 @@ _LONGEST_LINE = 110
 _LONGEST_VALUE = 80
 _JUMP = re.compile(r"(?:return|continue);?")
 _IS_LITERAL = re.compile(r"""[a-z]{0,2}["'`]|[-\d\[{(]|(?i:true|false|none|null|nil|undefined)$""")
+_GUARD = re.compile(r"if err != nil \{\s*t\.\w+\(.*\)\s*(?:continue|return)?\s*\}|\w+\.NoError\(t, err\b.*\)")
+_RECOVERS = re.compile(r"defer func\(\) \{\s*if (?:\w+ := )?recover\(\)(?:; \w+)? == nil \{\s*t\..*\s*\}\s*\}\(\)")
 _USE = re.compile("\5(.*?)\6")
 
 
@@ -53,14 +55,14 @@ class _CannotInline(Exception):
     """The code would mean something else without its parameters or its loop."""
 
 
-def snippet_of(file: TestFile, cut: Cut) -> Snippet:
+def snippet_of(file: TestFile, cut: Cut, failing_line: str = "") -> Snippet:
     """`file` is any test file of the cut's language."""
     body, context = file.with_text(cut.body), file.with_text("\n".join(cut.context))
     if body.root.has_error or body.inside(body.root, Mark.TEST):
         return Snippet(cut.context, cut.body)
     for inlines in (True, False):
         with suppress(_CannotInline, RecursionError):
-            writer = _Writer(body, context, cut.parameters, inlines)
+            writer = _Writer(body, context, cut.parameters, inlines, failing_line)
             text = writer.write()
             has_checks = has_check(shown := file.with_text(text), shown.root)
             return Snippet(_still_used(file, cut, text), text, tuple(writer.wishes), has_checks)
@@ -86,6 +88,7 @@ class _Writer:
     parameters: int
     """How many of the first statements set the test's parameters."""
     inlines: bool
+    failing_line: str
     wishes: list[Wish] = field(default_factory=list)
     values: dict[str, Value] = field(default_factory=dict)
     spellings: dict[str, str] = field(default_factory=dict)
@@ -102,6 +105,8 @@ class _Writer:
         bindings = [line for key in dict.fromkeys(uses) for line in self._spell(key, uses.count(key))]
         self.wishes = []
         text = "\n".join([*bindings, self._block(statements)])
+        if not re.search(r"\berr\b(?! :?=)", text):
+            text = re.sub(r"(?<=, )err(?= :?= )", "_", text)
         return re.sub(r"\n{3,}", "\n\n", text).strip("\n").replace(STRING_BREAK, "\n")
 
     def _without_parameters(self, statements: list[Node]) -> list[Node]:
@@ -164,12 +169,14 @@ class _Writer:
         """Decides how a value is written. Yields the statement that sets it, if it needs a variable."""
         value = self.values[key]
         is_simple = bool(re.fullmatch(r"""[\w.-]+|[a-z]?(["'`])(?:\\.|(?!\1).)*\1""", value.code))
-        is_short = len(value.code) <= _LONGEST_VALUE and not re.search(f"[\n{STRING_BREAK}]", value.code)
+        is_short = len(value.code) <= _LONGEST_VALUE * (2 if uses == 1 else 1) and not re.search(
+            f"[\n{STRING_BREAK}]", value.code
+        )
         # A declared type may choose between overloads.
         keeps_type = not value.declared or re.search(r"\b(?:String|int|boolean) ", value.declared)
         if value.code.startswith("{") and self.file.syntax.unused_is_error:
             raise _CannotInline  # A row whose type is left out means nothing outside its table.
-        is_inlined = is_short and keeps_type and (is_simple or uses == 1) and not is_compound(value.code)
+        is_inlined = is_short and keeps_type and (is_simple or (uses == 1 and not is_compound(value.code)))
         if is_inlined and key not in self.named and not (value.declared and value.code == "null"):
             self.spellings[key] = value.code
             return
@@ -197,7 +204,12 @@ class _Writer:
     def _statements(self, statements: Sequence[Node]) -> Iterator[tuple[str, Node]]:
         """The text of each statement, with the branches that the values decide and the subtests opened up."""
         file = self.file
-        for statement in statements:
+        for place, statement in enumerate(statements):
+            if _RECOVERS.fullmatch(file.raw(statement)) and (rest := statements[place + 1 :]):
+                yield self._wish(Claim(rest, THROW), statement), statement
+                return
+            if self._only_guards(statement) and statements[place + 1 :]:
+                continue
             condition = statement.child_by_field_name("condition")
             branches = statement.children_by_field_name("alternative")
             then = statement.child_by_field_name("consequence")
@@ -210,6 +222,11 @@ class _Writer:
             else:
                 claim = claim_of(file, statement) if has_check(file, statement) and not file.bound(statement) else None
                 yield (claim and self._wish(claim, statement)) or self._code([statement]), statement
+
+    def _only_guards(self, statement: Node) -> bool:
+        """Whether it stops a Go test at an error that does not occur. The checks after it imply as much."""
+        raw = self.file.raw(statement)
+        return bool(_GUARD.fullmatch(raw)) and bool(self.failing_line) and self.failing_line not in raw
 
     def _is_alias(self, statement: Node) -> bool:
         """Whether it only gives new names to values, as in `const { size } = row`. They then count as values too."""
@@ -308,7 +325,8 @@ class _Writer:
             before = file.source[: node.start_byte].rstrip()
             is_shorthand = node.parent is not None and file.raw(node.parent).startswith("{")
             is_set = any(raw in file.bound(each) for each in ancestors(node))
-            if is_shorthand or is_set or before.endswith((b"*", b"...", b"&")):
+            reads_oddly = before.endswith(b" if") or file.source[node.end_byte :].startswith(b"[")
+            if is_shorthand or is_set or before.endswith((b"*", b"...", b"&")) or (reads_oddly and raw.isidentifier()):
                 self.named.add(raw)
             return self.spellings.get(raw, f"\5{raw}\6")
         line = file.source[node.start_byte - node.start_point[1] :].partition(b"\n")[0].decode(errors="replace")
