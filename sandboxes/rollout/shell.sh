@@ -2,6 +2,8 @@
 # and functions of the last from $INPUT/state, and leaves its own in $OUTPUT for the next.
 __swestream_files=("$INPUT/state" "$OUTPUT")
 unset INPUT OUTPUT
+# No process outlives a command, so the image's servers are started again, on the files that they left.
+[[ ! -x /usr/local/bin/start-services ]] || /usr/local/bin/start-services
 
 __swestream_save() {
     local - IFS=$'\n' __swestream_name

@@ -14,9 +14,11 @@ from swestream_tui.agents.runner import AgentRunner, GaveUp
 from swestream_tui.domain.change import Change, Role
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.recipe import RULES, Environment, Layer, Recipe, TestPlan
+from swestream_tui.domain.service import Service, ServiceKind
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.domain.task import Suite
 from swestream_tui.domain.text import digest, tail
+from swestream_tui.ecosystems.ci import Workflows
 from swestream_tui.ecosystems.protocol import Unsupported
 from swestream_tui.experiments.builds import build_environment
 from swestream_tui.experiments.diagnosis import environment_fault
@@ -41,6 +43,7 @@ class Repair(Proposal):
     dependencies: str = ""
     install: str = ""
     variables: dict[_Name, _Line] = Field({}, description="Environment variables. Values are literal.")
+    services: list[ServiceKind] = Field([], description="Servers, or a browser, to add to those of the recipe.")
 
 
 @dataclass(frozen=True)
@@ -152,12 +155,14 @@ def _recipe(answer: Repair, failed: Recipe | None, toolchain: tuple[str, ...], m
         start = failed if answer.extend else replace(start, services=failed.services)
     added = Layer("repair", answer.dependencies, env=answer.variables)
     install = "\n".join(f"(\n{script}\n)" for script in (start.install.script, answer.install) if script.strip())
+    more = [kind for kind in dict.fromkeys(answer.services) if kind not in (each.kind for each in start.services)]
     return replace(
         start,
         name=f"repaired-{digest(start.name, answer.model_dump(exclude={'reason'}))[:6]}",
         toolchain=tuple(answer.toolchain) or toolchain,
         layers=(*start.layers, added) if added.script.strip() or added.env else start.layers,
         install=replace(start.install, script=install),
+        services=(*start.services, *map(Service, more)),
         author=model,
         runner=answer.runner(failed.runner if failed else None),
     )
@@ -175,8 +180,16 @@ def _values(subject: ChangeInRepo, failure: Failure, plan: TestPlan) -> dict[str
         "command": plan.command,
         "test_files": "\n".join(plan.files),
         "manifests": "".join(text for text in manifests if len(text) <= _MOST_MANIFEST),
+        "ci": _ci_shown(Workflows(subject.base)),
         "files": file_tree(subject.base.paths),
     }
+
+
+def _ci_shown(ci: Workflows) -> str:
+    lines = [f"runs: {command}" for command in ci.test_commands[:10]]
+    lines += [f"sets: {name}={value}" for name, value in list(ci.variables.items())[:20]]
+    lines += [f"installs: {' '.join(ci.system_packages)}"] if ci.system_packages else []
+    return tail("\n".join(lines))
 
 
 def _shown(recipe: Recipe) -> str:
@@ -188,4 +201,5 @@ def _shown(recipe: Recipe) -> str:
             seen.add(paragraph)
         for name, text in layer.files.items():
             parts.append(f"### $INPUT/{name}" + (f"\n{text}" if len(text) <= 1000 else " (not shown)"))
+    parts += [f"### service {service}" for service in recipe.services]
     return "\n".join(part.strip("\n") for part in parts)

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from swestream_tui.domain.candidate import StageName
+from swestream_tui.domain.cause import Lack, cause_in
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.text import one_line
 
@@ -17,13 +18,17 @@ class Remedy:
     """Where they must begin again once the change is made. None means where each one stopped."""
 
 
+_ACTIONS = {Lack.SERVER: "declare a service, or start one in the command", Lack.HOST: "do without it"}
 _IN_A_RECIPE = (
-    (r"No module named '?([\w-]+)", "the Python module {} is missing", "install it"),
-    (r"Cannot find (?:module|package) '([^'./][^']*)", "the package {} is missing", "install it"),
-    (r"([\w.+-]+): (?:command )?not found", "the program {} is missing", "install it"),
-    (r"([\w/.-]+\.h(?:pp)?): No such file", "the header {} is missing", "install its library"),
-    (r"are skipped here, such as .*?: (.+?)(?:; a recipe|$)", "the tests skip: {}", "give them what they ask for"),
-    (r"(?i)(connection refused|ECONNREFUSED)", "the tests need a server", "start it in the runner's command"),
+    (r"^(?:not tried, .*? alike: )?(the tests need a server[^:]*)", "{}", _ACTIONS[Lack.SERVER]),
+    (r"^(?:not tried, .*? alike: )?(the (?:tests need the|build needs) [^:]+)", "{}", _ACTIONS[Lack.HOST]),
+    (r"(\w+ did not come up on port \d+)", "{}", "mend the service"),
+    (r"\b(the (?:Python module|package|program|header|library) \S+ is missing)", "{}", "install it"),
+    (
+        r"(?:are skipped here, such as .*?|the tests skip): (.+?)(?:; a recipe|$)",
+        "the tests skip: {}",
+        "give them what they ask for",
+    ),
 )
 """Signs in a reason's text, with the cause that each shows and what a recipe must do about it."""
 
@@ -43,8 +48,26 @@ MENDABLE = tuple(_BY_CODE)
 
 def remedy_for(code: Reason, reason: str) -> Remedy:
     """`code` is one of `MENDABLE`."""
-    if code in (Reason.NO_ENVIRONMENT, Reason.TESTS_BROKEN):
-        for sign, cause, action in _IN_A_RECIPE:
-            if found := re.search(sign, reason):
-                return Remedy(cause.format(one_line(found[1], 100)), f"{action}, in a recipe", StageName.ENVIRONMENT)
+    if code in (Reason.NO_ENVIRONMENT, Reason.TESTS_BROKEN) and (found := _diagnosed(reason)):
+        return Remedy(found[0], f"{found[1]}, in a recipe", StageName.ENVIRONMENT)
     return _BY_CODE[code]
+
+
+def shared_cause(code: Reason, reason: str) -> str:
+    """What a rejection at the environment or tests stage would have in common with the repository's next one.
+
+    It is empty where the fault is the change's own.
+    """
+    if code not in (Reason.NO_ENVIRONMENT, Reason.TESTS_BROKEN, Reason.TIMED_OUT, Reason.OUT_OF_STORAGE):
+        return ""
+    found = _diagnosed(reason)
+    return found[0] if found else reason
+
+
+def _diagnosed(reason: str) -> tuple[str, str] | None:
+    """The cause that a reason's text shows, and what a recipe must do about it."""
+    for sign, words, action in _IN_A_RECIPE:
+        if found := re.search(sign, reason):
+            return words.format(one_line(found[1], 100)), action
+    cause = cause_in(reason)
+    return (str(cause), _ACTIONS.get(cause.lack, "install it")) if cause else None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from swestream_tui.domain.cause import Cause
 from swestream_tui.domain.service import Service
 
 RULES = "rules"
@@ -58,6 +59,8 @@ class Environment:
     """The names of the recipes used up so far, this one included."""
     new_dependencies: tuple[str, ...] = ()
     """Packages that the fix adds to what the project needs."""
+    mended: tuple[Cause, ...] = ()
+    """What the language's recipe was found to lack. The repository's neighbouring changes start with it."""
 
 
 @dataclass(frozen=True)

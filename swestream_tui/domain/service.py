@@ -1,5 +1,6 @@
 """The servers, and the browser, that a project's tests need beside them."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -17,6 +18,13 @@ DEFAULT_PORTS = {ServiceKind.POSTGRESQL: 5432, ServiceKind.MYSQL: 3306, ServiceK
 SQL_NAME = r"[A-Za-z0-9_][A-Za-z0-9_.-]{0,62}"
 """What a user, a database or an extension may be called."""
 VARIABLE_NAME = r"[A-Za-z_][A-Za-z0-9_]*"
+EXTENSIONS = ("btree_gin", "btree_gist", "citext", "cube", "hstore", "ltree", "pg_trgm", "pgcrypto", "uuid-ossp")
+"""The extensions of PostgreSQL that the rules create when a project asks for them. They come with the server."""
+_WORDS = {
+    ServiceKind.POSTGRESQL: r"postg(?:res|is)|psycopg|asyncpg|pgsql|pgvector|timescale|^pg$",
+    ServiceKind.MYSQL: r"mysql|mariadb|percona",
+    ServiceKind.REDIS: r"(?<![a-z])(?:io|aio)?redis(?!t|c[ao]|p[al])|valkey",
+}
 
 
 @dataclass(frozen=True)
@@ -47,3 +55,8 @@ class Service:
 BROWSER = Service(ServiceKind.BROWSER)
 START_SERVICES = "/usr/local/bin/start-services"
 """The command, in an image with servers, that starts those that are not running and waits for them."""
+
+
+def kinds_named(text: str) -> list[ServiceKind]:
+    """The servers that a text speaks of, by their own name or by a client's."""
+    return [kind for kind, words in _WORDS.items() if re.search(words, text, re.IGNORECASE)]

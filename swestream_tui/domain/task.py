@@ -111,6 +111,8 @@ class Feedback:
     message: str
     evidence: str = ""
     author: str = RULES
+    symptoms: tuple[str, ...] = ()
+    """The messages of the tests that should have passed, by which the rules aim a repair."""
 
     @property
     def is_specific(self) -> bool:

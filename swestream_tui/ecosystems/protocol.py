@@ -1,15 +1,19 @@
 """What the stages need to know about a language."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from swestream_tui.domain.change import Role
-from swestream_tui.domain.recipe import Recipe, TestPlan
+from swestream_tui.domain.recipe import Layer, Recipe, TestPlan
+from swestream_tui.domain.service import ServiceKind
 from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.examples import ExampleSyntax
 from swestream_tui.ecosystems.grammar import Grammar
 from swestream_tui.ecosystems.regions import RegionFinder
+
+MORE_PACKAGES = "more packages"
+"""The name of the layer that `Ecosystem.more_packages` gives."""
 
 
 class Unsupported(Exception):
@@ -51,6 +55,9 @@ class Ecosystem:
 
     examples: ExampleSyntax | None = None
     """How a statement's examples are cut from its tests. Without it, statements rest on people's words alone."""
+
+    more_packages: Callable[[ChangeInRepo, Sequence[str], Sequence[ServiceKind]], Layer | None] | None = None
+    """A layer with the packages, of those that the repository names, that give some modules or talk to some servers."""
 
     regions: RegionFinder | None = None
     """Finds the tests that lie inside source files, if the language has such tests."""

@@ -11,6 +11,7 @@ from swestream_tui.domain.text import count, one_line
 
 _FILE_MISSING = re.compile(r"(?i)\b(?:compil|generat)ed\b|no such file|\bfiles?\b.*(?:missing|not found|not exist)")
 _PACKAGE_MISSING = re.compile(r"(?i)import|module|install|extension")
+_MOST_SYMPTOMS = 20
 
 
 def environment_fault(plan: TestPlan, after: TestRun) -> str:
@@ -21,7 +22,8 @@ def environment_fault(plan: TestPlan, after: TestRun) -> str:
         return f"no test ran after the fix: {_gist(after.output)}"
     own = {test: outcome for test, outcome in after.outcomes.items() if is_own(plan, test)}
     if failed := [test for test, outcome in own.items() if outcome is Outcome.FAILED]:
-        return f"after the fix, {count(len(failed), 'test')} of the change's own still failed, such as {failed[0]}"
+        example = f"{failed[0]}: {one_line(after.message(failed[0]), 200)}".removesuffix(": ")
+        return f"after the fix, {count(len(failed), 'test')} of the change's own still failed, such as {example}"
     if unloaded := [start for start in after.unloaded if not own or any(t.startswith(start) for t in plan.touched)]:
         return f"{unloaded[0].rstrip(':') or 'the test suite'} cannot load after the fix: {_gist(after.output)}"
     if own and Outcome.PASSED not in own.values():
@@ -30,6 +32,18 @@ def environment_fault(plan: TestPlan, after: TestRun) -> str:
     if Outcome.PASSED not in after.outcomes.values():
         return f"no test passed after the fix: {_gist(after.output)}"
     return ""
+
+
+def symptoms(plan: TestPlan, after: TestRun) -> tuple[str, ...]:
+    """What the runner said of the tests behind an `environment_fault`. Other tests' failures would mislead a repair."""
+    own = [test for test in after.outcomes if is_own(plan, test)]
+    said = [after.message(test) for test in own if after.outcomes[test] is Outcome.FAILED]
+    unloaded = (each for each in after.load_failures if not own or any(t.startswith(each.id) for t in plan.touched))
+    said = said or [each.message for each in unloaded]
+    said = said or [after.message(test) for test in own if after.outcomes[test] is Outcome.SKIPPED]
+    if not (said or Outcome.PASSED in after.outcomes.values()):
+        said = list(after.messages.values())
+    return tuple(dict.fromkeys(message or after.output for message in said or [""]))[:_MOST_SYMPTOMS]
 
 
 def skipped_for_a_file(plan: TestPlan, after: TestRun) -> bool:

@@ -8,6 +8,7 @@ import tomli_w
 
 from swestream_tui import shipped
 from swestream_tui.catalogue.finished import FinishedTask
+from swestream_tui.domain.service import START_SERVICES
 from swestream_tui.domain.spec import TaskSpec
 from swestream_tui.grading import task_script
 from swestream_tui.runtime.episode import MOST_PATCH
@@ -18,6 +19,8 @@ _SOLVE = """#!/bin/bash
 cd /testbed && git apply --whitespace=nowarn /solution/fix.patch
 """
 _NO_NETWORK = {"network_mode": "no-network"}
+_WITH_SERVERS = {"healthcheck": {"command": START_SERVICES, "timeout_sec": 120}}
+"""Harbor runs this in the container, and waits for it, before the agent begins."""
 
 
 def harbor_files(
@@ -66,6 +69,7 @@ def _configuration(finished: FinishedTask, image: str, settings: Settings, onlin
             "cpus": math.ceil(task.limits.cpus),
             "memory_mb": math.ceil(task.limits.memory / 2**20),
             **({} if online else _NO_NETWORK),
+            **(_WITH_SERVERS if any(service.listens_on for service in task.recipe.services) else {}),
         },
     }
 

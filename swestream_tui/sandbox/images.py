@@ -41,7 +41,7 @@ class BuildFailed(SwestreamError):
         gist = lines[marked[0] : marked[0] + 5] if marked else lines[-3:]
         cause = one_line(" ".join(gist), 400) or "it printed nothing"
         super().__init__("; ".join([f"the {layer} step failed: {cause}", *refusals[:1]]))
-        self.log = log
+        self.layer, self.log = layer, log
 
 
 async def _unrecorded(name: str, parent: str, kind: str, size: int) -> None:
@@ -74,6 +74,12 @@ class Images:
             if refusal.status != 404:
                 raise
             return None
+
+    async def size_of(self, name: str) -> int:
+        """Its bytes, with those of the images that it is built on. Zero if it is gone."""
+        if not await self.exists(name):
+            return 0
+        return int((await self._podman.api.call("get", f"/images/{name}/json"))["Size"])
 
     async def remove(self, name: str) -> bool:
         """Removes an image. Returns False if a container or another image still uses it."""

@@ -35,7 +35,9 @@ class ServiceSettings(Section):
     databases: _Names = ()
     extensions: _Names = ()
     options: tuple[str, ...] = ()
-    env: dict[Annotated[str, Field(pattern=f"^{VARIABLE_NAME}$")], str] = {}  # noqa: RUF012
+    env: dict[
+        Annotated[str, Field(pattern=f"^{VARIABLE_NAME}$")], Annotated[str, Field(pattern=r"^[^\x00-\x1f]*$")]
+    ] = {}  # noqa: RUF012
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:

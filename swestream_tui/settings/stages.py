@@ -2,8 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import ByteSize, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from swestream_tui.settings.machine import GIB, Room
 from swestream_tui.settings.section import Section
 
 
@@ -17,6 +18,9 @@ class SelectSettings(Section):
 
 class EnvironmentSettings(Section):
     timeout_minutes: PositiveFloat = 90
+    repair_minutes: PositiveFloat = 20
+    repair_storage: Room = ByteSize(3 * GIB)
+    give_up_after: NonNegativeInt = 5
 
 
 class TestsSettings(Section):

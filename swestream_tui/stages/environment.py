@@ -10,16 +10,22 @@ from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.recipe import PERSON, RULES, Environment, Recipe
 from swestream_tui.domain.verdict import Advance, Reject, Verdict
 from swestream_tui.ecosystems.protocol import Unsupported
-from swestream_tui.experiments.builds import build_environment
+from swestream_tui.experiments.builds import OverBudget, build_environment, repair_budget
+from swestream_tui.experiments.recipe_search import RecipeSearch, rung_name
+from swestream_tui.experiments.repairs import Repairs
 from swestream_tui.sandbox.images import BuildFailed
 from swestream_tui.stages.step import Step
-from swestream_tui.store import lessons, resources
+from swestream_tui.store import dead_ends, lessons, resources
 
 
 async def run(step: Step) -> Verdict:
     dossier, change, feedback = step.dossier, step.dossier.change, step.dossier.feedback
     assert change
-    agents = None if step.candidate.repo in step.settings.recipes else step.agents  # A user's recipe is theirs to mend.
+    given, enough = step.candidate.repo in step.settings.recipes, step.settings.environment.give_up_after
+    is_new = not (feedback or dossier.environment)
+    if is_new and not given and (known := await dead_ends.meet(step.db, step.candidate, enough)):
+        return Reject(dossier, known.code, known.reason)
+    agents = None if given else step.agents  # A user's recipe is theirs to mend.
     built = await _by_rule(step, change, skip=bool(agents) and _needs_agent(step))
     if isinstance(built, Failure):
         failure = built
@@ -42,33 +48,71 @@ def _needs_agent(step: Step) -> bool:
 
 
 async def _by_rule(step: Step, change: Change, skip: bool) -> Environment | Failure:
-    """Tries each recipe that is not used up, unless told to `skip` them all."""
+    """Tries the recipes that are worth trying, unless told to `skip` them all."""
     feedback, earlier = step.dossier.feedback, step.dossier.environment
     # An environment that a later stage sent back must be replaced. One that a person sent back may come out the same.
     faulty = earlier if feedback and feedback.author != PERSON else None
-    tried, first_failure = faulty.tried if faulty else (), None
+    search, failure, note = await _search(step, change, faulty), None, ""
     try:
-        recipes = [] if skip else await _recipes(step, change)
+        search.ladder = [] if skip else await _ladder(step, change)
     except Unsupported as error:
-        recipes, first_failure = [], Failure(None, str(error), "", tried)
-    for recipe in recipes:
-        if recipe.name in tried:
-            continue
-        tried += (recipe.name,)
+        failure = Failure(None, str(error), "", ())
+    if faulty and feedback:
+        recipe = await asyncio.to_thread(search.after_tests, faulty.recipe, feedback.symptoms)
+    else:
+        recipe = await asyncio.to_thread(search.next)
+    while recipe:
         try:
-            built = await build_environment(step.bench, change, recipe, tried)
+            built = await _build(step, change, recipe, search, faulty)
+        except OverBudget as error:
+            note = f"; {error}"
+            break
         except BuildFailed as error:
             step.bench.activity.log(f"The {recipe.name} recipe failed: {error}\n")
-            first_failure = first_failure or Failure(recipe, str(error), error.log, tried)
+            failure = failure or Failure(recipe, str(error), error.log, ())
+            recipe = await asyncio.to_thread(search.after_build, recipe, error.layer, error.log)
             continue
         if not (faulty and (faulty.image, faulty.recipe.runner) == (built.image, recipe.runner)):
             return built
-    if feedback and earlier and (faulty or not first_failure):
-        return Failure(earlier.recipe, feedback.message, feedback.text, tried, earlier)
-    return replace(first_failure or Failure(None, "no recipe fits", "", ()), tried=tried)
+        recipe = await asyncio.to_thread(search.next)
+    if feedback and earlier and (faulty or not failure):
+        note += f"; then {failure.message}" if failure and failure.recipe else ""
+        failure = Failure(earlier.recipe, feedback.message, feedback.text, (), earlier)
+    failure = failure or Failure(None, "no recipe fits", "", ())
+    cause = f"{search.dead_end}: " if search.dead_end else ""
+    return replace(failure, message=cause + failure.message + note, tried=search.tried)
 
 
-async def _recipes(step: Step, change: Change) -> list[Recipe]:
+async def _build(
+    step: Step, change: Change, recipe: Recipe, search: RecipeSearch, faulty: Environment | None
+) -> Environment:
+    """The first recipe may take what the stage allows. Any later one of the rules is a repair, and has a budget."""
+    settings, rung = step.settings.environment, rung_name(recipe.name)
+    # Mending the recipe that is first in line adds little to it, however large the project is.
+    if recipe.author != RULES or rung == rung_name(search.tried[0]):
+        return replace(await build_environment(step.bench, change, recipe, search.tried), mended=search.causes)
+    if await lessons.outgrew(step.db, step.candidate, rung) >= settings.repair_storage:
+        raise OverBudget(f"the {rung} recipe outgrew environment.repair_storage for a neighbour")
+    try:
+        async with repair_budget(step.bench, settings, rung, faulty) as bench:
+            return replace(await build_environment(bench, change, recipe, search.tried), mended=search.causes)
+    except OverBudget as error:
+        if error.of_storage:
+            await lessons.save_outgrown(step.db, step.candidate, rung, settings.repair_storage)
+        raise
+
+
+async def _search(step: Step, change: Change, faulty: Environment | None) -> RecipeSearch:
+    """It goes on from a faulty environment, or else starts with what was mended for the nearest validated change."""
+    repairs = Repairs(step.bench.in_repo(change), step.bench.ecosystem)
+    if faulty:
+        return RecipeSearch([], repairs, faulty.tried, faulty.mended)
+    nearest = (await resources.nearest_validated(step.db, step.candidate)).environment
+    causes = await asyncio.to_thread(lambda: repairs.foreseen() + repairs.inherited(nearest.mended if nearest else ()))
+    return RecipeSearch([], repairs, (), tuple(dict.fromkeys(causes)))
+
+
+async def _ladder(step: Step, change: Change) -> list[Recipe]:
     """The recipes to try, in order. Whatever worked for the repository's nearest change comes first."""
     if given := step.settings.recipes.get(step.candidate.repo):
         return [given.recipe()]
@@ -82,5 +126,5 @@ async def _recipes(step: Step, change: Change) -> list[Recipe]:
             raise
         return repairs
     if nearest and nearest.recipe.author == RULES:
-        return sorted(by_rule, key=lambda recipe: recipe.name != nearest.recipe.name) + repairs
+        return sorted(by_rule, key=lambda recipe: recipe.name != rung_name(nearest.recipe.name)) + repairs
     return repairs + by_rule

@@ -13,7 +13,13 @@ from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.domain.task import Dossier, Feedback, Suite
 from swestream_tui.domain.verdict import Advance, Reject, SendBack, Verdict
 from swestream_tui.ecosystems.protocol import Unsupported
-from swestream_tui.experiments.diagnosis import environment_fault, missing_list, only_incidental, skipped_for_a_file
+from swestream_tui.experiments.diagnosis import (
+    environment_fault,
+    missing_list,
+    only_incidental,
+    skipped_for_a_file,
+    symptoms,
+)
 from swestream_tui.experiments.guard import likely_share, widen
 from swestream_tui.experiments.suites import choose_suite
 from swestream_tui.experiments.trials import SuiteRunner
@@ -64,7 +70,8 @@ async def _by_rule(step: Step) -> Verdict:
     if fault := environment_fault(plan, after):
         if not step.agents and skipped_for_a_file(plan, after):
             return Reject(dossier, Reason.TESTS_BROKEN, f"{fault}; a recipe of your own can make what they need")
-        return SendBack(dossier, Feedback(StageName.ENVIRONMENT, Reason.TESTS_BROKEN, fault + note, after.output))
+        feedback = Feedback(StageName.ENVIRONMENT, Reason.TESTS_BROKEN, fault + note, after.output)
+        return SendBack(dossier, replace(feedback, symptoms=symptoms(plan, after)))
     return Reject(dossier, code, message + note)
 
 

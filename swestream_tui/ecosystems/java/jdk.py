@@ -3,6 +3,7 @@
 import re
 from datetime import date
 
+from swestream_tui.ecosystems.ci import Workflows
 from swestream_tui.ecosystems.java.project import Project
 
 _IN_USE_SINCE = {8: date.min, 11: date(2019, 9, 1), 17: date(2022, 9, 1), 21: date.max, 25: date.max}
@@ -15,8 +16,8 @@ _LEVEL = re.compile(
     r"""|(?:(?:source|target)Compatibility|options\.release)\W+(?:set\(|JavaVersion\.VERSION_)?(?:1[._])?(\d+)"""
 )
 _TOOLCHAIN = re.compile(r"JavaLanguageVersion\.of\(\W*(\d+)")
-_CI_FILE = re.compile(r"\.github/workflows/[^/]+|\.travis\.yml|(.*/)?\.(java-version|sdkmanrc|tool-versions)")
-_CI_LINE = re.compile(r"(?im)\b(?:java(?:[-_]version)?|jdk)\b\s*[:= ].*(?:\n\s*- .*)*|^\d[\d.]*$")
+_PIN_FILE = re.compile(r"(.*/)?\.(java-version|sdkmanrc|tool-versions)")
+_PIN_LINE = re.compile(r"(?im)\bjava\s*[= ].*|^\d[\d.]*$")
 
 
 def versions(project: Project, allowed: range) -> list[int]:
@@ -37,6 +38,8 @@ def versions(project: Project, allowed: range) -> list[int]:
 
 def _tested(project: Project) -> set[int]:
     merged = project.subject.merged
-    lines = (line for path in merged.paths if _CI_FILE.fullmatch(path) for line in _CI_LINE.findall(merged.read(path)))
+    pins = (merged.read(path) for path in merged.paths if _PIN_FILE.fullmatch(path))
+    lines = [line for pin in pins for line in _PIN_LINE.findall(pin)]
+    lines += Workflows(merged).versions(r"java([-_]version)?|jdk")
     numbers = {int(number) for line in lines for number in re.findall(r"(?<![\d.])(?:1\.)?(\d+)", line)}
     return numbers & _IN_USE_SINCE.keys()

@@ -3,6 +3,7 @@
 import re
 from datetime import date
 
+from swestream_tui.ecosystems.ci import Workflows
 from swestream_tui.ecosystems.node.packages import Package
 
 _OLDEST = 12
@@ -33,9 +34,7 @@ def _pinned(root: Package) -> int:
 
 def _named(root: Package) -> int:
     """The newest version that the project's CI names, unless it also follows the latest."""
-    files = [path for path in root.snapshot.paths if re.fullmatch(r"\.travis\.yml|\.github/workflows/[^/]+", path)]
-    pattern = r"\bnode(?:[-_]?(?:version|js))?s?:((?:.*)(?:\n\s+- ['\"]?[\w./*]+['\"]?(?=\s*\n))*)"
-    named = " ".join(found for path in files for found in re.findall(pattern, root.snapshot.read(path)))
+    named = " ".join(Workflows(root.snapshot).versions(r"node([-_]?(version|js))?s?"))
     if re.search(r"lts|latest|current|stable", named):
         return 0
     return max(map(int, re.findall(r"(?<![\w.])(\d\d?)\b", named)), default=0)

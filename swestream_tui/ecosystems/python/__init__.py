@@ -3,6 +3,7 @@
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.protocol import Ecosystem
 from swestream_tui.ecosystems.python import doctests, examples, layout, manifests, plan, product, suite, syntax
+from swestream_tui.ecosystems.python.additions import more_packages
 from swestream_tui.ecosystems.python.files import Folder
 from swestream_tui.ecosystems.python.recipes import Ladder
 
@@ -19,6 +20,7 @@ ECOSYSTEM = Ecosystem(
     examples=examples.SYNTAX,
     role=layout.role,
     recipes=lambda subject: iter(Ladder(subject)),
+    more_packages=more_packages,
     plan=plan.plan,
     suite=suite.suite,
     regions=doctests.FINDER,
