@@ -105,7 +105,7 @@ def only_of_use(paragraph: str) -> str:
     A paragraph with a block of code stays or goes whole.
     """
     if "```" in paragraph or "\n\n" in paragraph:
-        return paragraph if tells_of_use(paragraph) else ""
+        return paragraph if any(map(tells_of_use, paragraph.split("\n"))) else ""
     items = (takewhile(tells_of_use, _SENTENCE_END.split(item.rstrip())) for item in _BULLET.split(paragraph))
     return "\n".join(filter(None, map(" ".join, items)))
 

@@ -48,7 +48,10 @@ def compose(material: Material) -> Task:
     if needed and PassageKind.ISSUE not in account.kinds:
         paragraphs = _beside_examples(account, needed)
         kinds = account.kinds if paragraphs else ()
-        if not (account.has_title and paragraphs[:1] == [account.paragraphs[0]]):
+        first = " ".join("".join(paragraphs[:1]).split()).removesuffix(".")
+        if re.match(r"Fix|Add", first) and is_subject(first) and ". " not in first:
+            paragraphs[0] = first
+        elif not (account.has_title and paragraphs[:1] == [account.paragraphs[0]]):
             paragraphs.insert(0, examples.title(needed, material.changed_names, material.project_names))
     text = "\n\n".join(filter(None, [*paragraphs, examples.section(needed, "".join(paragraphs[:1]))]))
     origin = ", ".join([*kinds, EXAMPLES] if needed else kinds) or "nothing"

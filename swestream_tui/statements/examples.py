@@ -18,6 +18,7 @@ HEADING = re.compile(r"(?m)^## (?:To reproduce|Example)$")
 CLOSING = "Other inputs of the same kind should work alike."
 _LONGEST_DIFFERENCE = 8
 """A case that differs from the first in more lines is shown whole."""
+_LONGEST_SHORT_CASE = 12
 _LONGEST_QUOTE = 100
 _LONGEST_TITLE = 110
 
@@ -32,9 +33,10 @@ def section(groups: Sequence[Group], title: str = "") -> str:
         first, *others = group.shown
         parts += _whole(group, first, given, last)
         last = "" if others else first.failure.text
-        short = [example for example in others if _is_one_line_apart(group, example)]
+        short = {example: text for example in others if (text := _in_short(group, example))}
         if short:
-            parts += ["Likewise:", fenced("\n".join(_with_result(group, each) for each in short), group.language)]
+            gap = "\n\n" if any("\n" in text for text in short.values()) else "\n"
+            parts += ["Likewise:", fenced(gap.join(short.values()), group.language)]
         for example in (each for each in others if each not in short):
             parts += _variation(group, example) or _whole(group, example, given)
     text = "\n\n".join(parts)
@@ -68,7 +70,7 @@ def title(groups: Sequence[Group], changed_names: Collection[str], project_names
         if len(exact) <= _LONGEST_TITLE and "\n" not in exact and " with a message" not in exact:
             return exact
     if miss and miss.throws_nothing:
-        return f"{what} does not {miss.wish.verb} where it should"
+        return f"{what} does not {miss.wish.verb.split()[0]} where it should"
     return f"{what} gives a wrong result"
 
 
@@ -96,25 +98,18 @@ def _whole(group: Group, example: Example, given: set[object], last: str = "") -
         yield _outcome(failure, snippet)
 
 
-def _is_one_line_apart(group: Group, example: Example) -> bool:
-    """Whether a case is the first one with another last line."""
+def _in_short(group: Group, example: Example) -> str:
+    """A short case with the first one's definitions. Only its last line is given if the others are the same."""
     first, other = group.snippet(group.shown[0]), group.snippet(example)
-    (start, _, _), (other_start, _, line) = first.body.rpartition("\n"), other.body.rpartition("\n")
-    is_whole_wish = bool(other.wishes) and other.wishes[-1].subject in line and not line[:1].isspace()
-    return is_whole_wish and (first.context, group.shown[0].cut.data, start) == (
-        other.context,
-        example.cut.data,
-        other_start,
-    )
-
-
-def _with_result(group: Group, example: Example) -> str:
-    """The last line of a case, whose comment also says what happens now."""
-    snippet, failure = group.snippet(example), example.failure
-    miss = miss_of(snippet, failure)
-    value = miss.value if miss and miss.wish is snippet.wishes[-1] and _is_short(miss.value) else ""
-    now = f", but is {value}" if value else f", but fails with {failure.error}" if failure.error else ""
-    return snippet.body.rpartition("\n")[2] + now
+    is_alike = set(other.context) <= set(first.context) and example.cut.data == group.shown[0].cut.data
+    if not is_alike or other.body.count("\n") >= _LONGEST_SHORT_CASE:
+        return ""
+    (start, _, line), miss = other.body.rpartition("\n"), miss_of(other, example.failure)
+    if not (other.wishes and other.wishes[-1].subject in line and not line[:1].isspace()):
+        return other.body
+    now = f", but is {miss.value}" if miss and miss.wish is other.wishes[-1] and _is_short(miss.value) else ""
+    is_alone = start == first.body.rpartition("\n")[0] and start.count("\n") < 2
+    return (line if is_alone else other.body) + now
 
 
 def _variation(group: Group, example: Example) -> list[str]:
@@ -127,14 +122,12 @@ def _variation(group: Group, example: Example) -> list[str]:
     lines = [line for *_, start, end in changes for line in new[start:end]]
     if other.body == first.body:  # A line from the middle of a definition would not say where it goes.
         lines = "\n".join(text for text in other.context if text not in first.context).split("\n")
-    elif other.context == first.context and other.body.count("\n") < _LONGEST_DIFFERENCE:
-        lines = other.body.split("\n")
     if not any(lines) or len(lines) > _LONGEST_DIFFERENCE:
         return []
     text = textwrap.dedent("\n".join(lines))
-    if len(lines) == 1 and text != other.body:
+    if len(lines) == 1:
         return [f"Likewise with {code(text.removesuffix(','))}."]
-    return ["Likewise:" if text == other.body else "Likewise with these lines instead:", fenced(text, group.language)]
+    return ["Likewise with these lines instead:", fenced(text, group.language)]
 
 
 def _outcome(failure: Failure, snippet: Snippet) -> str:
@@ -151,7 +144,7 @@ def _outcome(failure: Failure, snippet: Snippet) -> str:
         return f"Currently this fails with:\n\n{fenced(failure.text)}"
     subject = code(wish.subject) if is_named else "it"
     if miss.throws_nothing:
-        return f"Currently {subject} runs without an error."
+        return f"Currently {subject} runs without {'a warning' if wish.verb.startswith('warn') else 'an error'}."
     if miss.value:
         return f"Currently {subject} is {code(miss.value)}." if _is_short(miss.value) else _block(subject, miss.value)
     verb, is_denied = wish.verb.removeprefix("not "), wish.verb.startswith("not ")

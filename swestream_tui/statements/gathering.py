@@ -76,8 +76,9 @@ def _declared_by_the_project(parsed: ParsedChange, calls: set[str]) -> set[str]:
 
 
 def _changed_functions(file: ParsedFile) -> set[str]:
-    """The names by which a user calls the public functions that the fix adds lines to."""
+    """The names by which a user calls the public functions that the fix adds lines to, and their classes."""
     functions = [each for each in file.new.declarations if each.parameters is not None]
     functions.sort(key=lambda each: each.lines.start)
     places = {bisect_right(functions, line, key=lambda each: each.lines.start) - 1 for line in file.added}
-    return {functions[place].called for place in places if place >= 0 and functions[place].public}
+    changed = [functions[place] for place in places if place >= 0]
+    return {each.called for each in changed if each.public} | {name for each in changed for name in each.owners[-1:]}

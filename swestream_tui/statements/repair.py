@@ -21,7 +21,8 @@ _EDITS = r"""
   | iterat\w+ | key | skip\w* | split\w* | mark\w* | swap\w* | rework\w* | clean\w* | tighten\w* | relax\w* | bump\w*
   | optimi[sz]\w+ | normali[sz]\w+ | escap\w+ | match | drop\w* | remov\w+ | delet\w+ | updat\w+
   | descend\w* | recurs(e|es|ed) | walk\w* | scan\w* | pair | merg(e|es|ed) | loop | propagat\w+ | forward\w* | flush\w*
-  | allocat\w+ | clamp\w* | coerc\w+ | hoist\w* | plumb\w* | bail\w* | look\sup | fall\sback | short.circuit\w*
+  | restrict\w* | implement\w* | allocat\w+ | clamp\w* | coerc\w+ | hoist\w* | plumb\w* | bail\w*
+  | look\sup | fall\sback | short.circuit\w*
 """
 _AN_EDIT = rf"""
     ^\W* ((also|instead|now|so|just|simply|always|only|we|i|this(\s\w+)?|and|then|don't|do\snot),?\s)* ({_EDITS})\s
@@ -35,7 +36,7 @@ _AN_EDIT = rf"""
 _A_CAUSE = r"""
     \b(because | caus(e|es|ed|ing) | due\sto | culprit | the\s(problem|bug|issue|reason)\s(is|was))\b
   | \b((was|were|is|are)\s(missing|never|only\s\w+ed) | forg[eo]t\w* | assum\w+ | off.by.one | typo | bypass\w*
-      | accidentally | since | recurses | so\s(it|they|we)\s(was|were))\b
+      | accidentally | integer\soverflow | mitigat\w+ | since | recurses | so\s(it|they|we)\s(was|were))\b
   | \b\w+ed\b[^.]{0,200},\swhich\s | ,\sso\s(?!existing|that|you|users)
   | \bwithout\s (first\s)? (check|clos|call|reset|copy|updat|escap)ing\b
 """
@@ -57,11 +58,13 @@ _OF_THE_WORK = r"""
   | ^\d+-\w | ^\w+(-\w+){2,}\s | (?<![\w&`])\#\d+ | https?:// | (?<!\S)@[-\w]+$
 """
 _SIGNS = re.compile("|".join([_AN_EDIT, _A_CAUSE, _OF_CODE, _OF_THE_WORK]), re.IGNORECASE | re.VERBOSE)
-_A_FEATURE = r"adds? | added | support\w* | allow\w* | accept\w* | implement | introduce | expose | new | option"
+_A_FEATURE = r"adds? | added | support\w* | allow\w* | accept\w* | deprecat\w+ | introduce | expose | new | option"
 _A_SYMPTOM = r"""
     fix(es|ed)? | should | must | expected | fail\w* | crash\w* | panic\w* | hangs? | wrong\w* | incorrect\w* | invalid
-  | gives? | returns | returned | raises | raised | throws | threw | could\snot | cannot | can't | no\slonger
+  | gives? | reject\w* | refus\w+ | preserv\w+ | returns | returned | raises | raised | throws | threw
+  | could\snot | cannot | can't | no\slonger
 """
+_LONGEST_SENTENCE = 30
 _OF_USE = re.compile(rf"\b({_A_FEATURE} | {_A_SYMPTOM})\b", re.IGNORECASE | re.VERBOSE)
 _FOLLOWS_ON = re.compile(
     r"(?i)\W*(?:this|that|these|those|it|its|they|their|both|so|thus|hence|therefore|otherwise|instead|but|however|also"
@@ -105,8 +108,8 @@ class Repair:
 
 
 def tells_of_use(sentence: str) -> bool:
-    """Whether a sentence names a symptom or a feature, as against only showing no sign of the repair."""
-    return bool(_OF_USE.search(sentence))
+    """Whether a sentence names a symptom or a feature, and is too short to explain the repair as well."""
+    return bool(_OF_USE.search(sentence)) and len(sentence.split()) <= _LONGEST_SENTENCE
 
 
 def asks_for_a_feature(title: str) -> bool:

@@ -15,7 +15,7 @@ from swestream_tui.analysis.examples.source import Mark, TestFile
 Code = Sequence[Node]
 """Neighbouring nodes. It is one node, except in a macro whose arguments the grammar leaves as tokens."""
 
-THROW, EQUAL = "throw", "equal"
+THROW, WARN, EQUAL = "throw", "warn with", "equal"
 _FILLER = re.compile(
     r"self|assert\w*|expect|require|check|should|(s\d?)?t|pytest|doctest|catch|boost|to|be|is|that|have|has|does|an?|of"
     r"|than|with|deep|strict(ly)?|array|iterable|list|dict|tuple|multi|line|exactly|as|await|debug"
@@ -90,6 +90,9 @@ def claim_of(file: TestFile, statement: Node) -> Claim | None:
     if re.fullmatch(r"rejects|(rejects |no ?|any )?(throws?|raises|panics)( error| regex)?", verb):
         claim = _of_throwing(file, statement, operands)
         claim = claim.negated if claim and verb.startswith("no") else claim
+    elif verb == "warns":
+        claim = _of_throwing(file, statement, operands)
+        claim = claim and replace(claim, verb=WARN)
     elif wish := _lookup(_OF_ONE, verb):
         claim = Claim(_without_remark(file, operands), wish)
     elif verb in ("true", "truthy", "ok") or (not verb and {"be", "is"}.isdisjoint(words)):
@@ -151,7 +154,7 @@ def _split(file: TestFile, statement: Node) -> tuple[list[str], list[Code]]:
             pending += reversed(node.children)
         elif node != body:
             words += map(str.lower, re.findall(r"s\d?t$|[A-Z]+(?![a-z])|[A-Z]?[a-z]+", file.raw(node)))
-    return words, operands if words and (body is None or "raises" in words) else []
+    return words, operands if words and (body is None or "raises" in words or "warns" in words) else []
 
 
 def _lookup(verbs: dict[str, str], verb: str) -> str:

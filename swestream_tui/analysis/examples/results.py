@@ -26,7 +26,7 @@ _SIDES = [
 ]
 _JUNIT_ELLIPSIS = re.compile(r"[^\n]*ComparisonFailure")
 _NOTHING_THROWN = re.compile(
-    r"(?i)did not (?:raise|throw)|not raised|nothing was thrown|missing expected exception|throws nothing"
+    r"(?i)did not (?:raise|throw|warn)|not raised|nothing was thrown|missing expected exception|throws nothing"
     r"|no exception was thrown|to throw(?: an error| \w+)?$|^throws: .* actual: undefined$"
 )
 _FORMAT_FIELD = re.compile(r"%[-+# \d.]*[a-z]")
@@ -53,7 +53,7 @@ def miss_of(snippet: Snippet, failure: Failure) -> Miss | None:
     if failure.error or len(wishes) != 1 or (snippet.has_checks and not line):
         return None
     [wish] = wishes
-    if re.search("throw|raise|panic", wish.verb):
+    if re.search("throw|raise|panic|warn", wish.verb):
         is_quiet = not wish.verb.startswith("not ") and _NOTHING_THROWN.search(failure.text.replace("\n", " "))
         return Miss(wish, throws_nothing=True) if is_quiet else None
     value = _logged(wish, failure.text) or (_compared(wish, failure.text) if wish.verb in ("be", "equal") else "")

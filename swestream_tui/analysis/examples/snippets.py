@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from tree_sitter import Node
 
-from swestream_tui.analysis.examples.claims import EQUAL, THROW, Claim, Code, claim_of, truth_of
+from swestream_tui.analysis.examples.claims import EQUAL, THROW, WARN, Claim, Code, claim_of, truth_of
 from swestream_tui.analysis.examples.cutting import Cut
 from swestream_tui.analysis.examples.slicing import has_check
 from swestream_tui.analysis.examples.source import STRING_BREAK, Mark, TestFile, ancestors, is_compound
@@ -274,11 +274,15 @@ class _Writer:
     def _wish(self, claim: Claim, statement: Node, checked: str = "") -> str:
         """The claim's subject with a comment. It is empty if a comment could not hold what is expected."""
         syntax, end = self.file.syntax, ";" if self.file.raw(statement).endswith(";") else ""
+        if claim.verb.endswith((EQUAL, "be")) and claim.objects and self.file.raw(claim.subject[0]) in self.values:
+            other = claim.objects[0]  # A value of the case is more likely to be what is expected.
+            if other[0] in self.file[Mark.NAME] and self.file.raw(other[0]) not in self.values:
+                claim, checked = Claim(other, claim.verb, (claim.subject,), 1 - claim.side), self.file.raw(other[0])
         objects = [self._code(code).removesuffix(".class") for code in claim.objects]
         if STRING_BREAK in "".join(objects):
             return ""
         verb, expected = claim.verb, ", ".join(objects)
-        if verb.endswith(THROW):
+        if verb.endswith((THROW, WARN)):
             verb, expected = verb.replace(THROW, syntax.throws), _error_of(objects)
             is_statement = claim.subject[0].type.endswith(("statement", "declaration"))
             subject = self._block(claim.subject) if is_statement else self._code(claim.subject) + end
