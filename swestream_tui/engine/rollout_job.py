@@ -143,7 +143,8 @@ class RolloutJob:
         )
         self._rollout = replace(self._rollout, turns=0, tokens_in=0, tokens_out=0, cost=0)
         async with self._services.runtime.start(task, self.activity) as episode:
-            solution = await solve(episode, self, prompt, solver.plan.limits, self.activity)
+            plan = solver.plan
+            solution = await solve(episode, self, prompt, plan.limits, plan.endpoint.context_tokens, self.activity)
         async with self._db.transaction() as tx:
             await rollouts.save_patch(tx, self._rollout.id, solution.patch)
             self._messages, self._rollout = solution.messages, replace(self._rollout, ending=solution.ending)

@@ -126,6 +126,8 @@ class OpenAIModel:
         self._notice_missing_tools(request, reply)
         if reply.counted_by:
             reply = replace(reply, counted_by=f"{reply.counted_by} {dialect.native_calls} {dialect.responses_api}")
+        if reply.tokens_in <= request.fewest_tokens.get(reply.counted_by, -1):
+            reply = replace(reply, truncated=True)
         return reply
 
     def _notice_missing_tools(self, request: ChatRequest, reply: Reply) -> None:

@@ -86,7 +86,7 @@ class Gateway:
             while model.notices:
                 await ledger.announce(model.notices.pop(0))
             await ledger.record(
-                f"{key}-refused" if reply.refusal else key,  # A refusal is charged for, but never replayed.
+                f"{key}-refused" if reply.refusal or reply.truncated else key,  # Charged for, but never replayed.
                 _REPLIES.dump_json(reply).decode(),
                 role=caller.role,
                 model=endpoint.name or "",
@@ -124,7 +124,8 @@ class MeteredModel:
             async with self.activity.waiting("the model"):
                 reply = await self.gateway.call(self, request, key)
             self._paid = True
-        self._turn += 1
+        if not reply.truncated:
+            self._turn += 1
         return reply
 
     async def close(self, failure: str) -> None:

@@ -13,7 +13,17 @@ from swestream_tui.domain.errors import Trouble
 from swestream_tui.domain.text import count, one_line
 from swestream_tui.llm.history import History
 from swestream_tui.llm.prompts import Opening
-from swestream_tui.llm.protocol import Call, ChatRequest, Message, Model, Overflow, Reply, RequestRefused, Tool
+from swestream_tui.llm.protocol import (
+    Call,
+    ChatRequest,
+    Message,
+    Model,
+    ModelStopped,
+    Overflow,
+    Reply,
+    RequestRefused,
+    Tool,
+)
 from swestream_tui.llm.replies import ANSWER, FEWEST_TOKENS_A_WORD, words_in
 from swestream_tui.llm.tools import BASH, Shell, answer_tool
 
@@ -143,7 +153,8 @@ class _Loop(Generic[A]):
     async def _ask(self) -> Reply | None:
         job, result = self._job, self._result
         messages = self._history.fitted() if job.trim else self._history.whole
-        request = ChatRequest(messages, job.tools, self._needs_call, job.sampling, self._history.originals(messages))
+        originals, fewest = self._history.originals(messages), self._fewest_tokens(messages)
+        request = ChatRequest(messages, job.tools, self._needs_call, job.sampling, originals, fewest)
         try:
             reply = await self._model.complete(request)
         except Overflow as overflow:
@@ -160,21 +171,31 @@ class _Loop(Generic[A]):
         if reply.refusal:
             self._refused(one_line(reply.refusal))
             return None
-        if reply.truncated or self._stopped_growing(messages, reply):
-            self._shrink(f"the server read only {reply.tokens_in:,} tokens of it")
+        if reply.truncated:
+            self._truncated(reply.tokens_in)
             return None
         self._previous = messages, reply
         result.turns += 1
         return reply
 
-    def _stopped_growing(self, messages: list[Message], reply: Reply) -> bool:
-        """Whether the prompt grew but its token count did not, as when Ollama drops the oldest messages."""
+    def _fewest_tokens(self, messages: list[Message]) -> dict[str, float]:
+        """A prompt that grew must count more tokens than before. It does not when Ollama drops the oldest messages."""
         old_messages, old = self._previous
-        if not reply.counted_by or reply.counted_by != old.counted_by or messages[: len(old_messages)] != old_messages:
-            return False
+        if not old.counted_by or messages[: len(old_messages)] != old_messages:
+            return {}
         if messages[-1]["role"] == "user" and any("reasoning_content" in message for message in old_messages):
-            return False  # Chat templates drop the reasoning that came before a user's message.
-        return reply.tokens_in <= old.tokens_in + FEWEST_TOKENS_A_WORD * words_in(messages[len(old_messages) :])
+            return {}  # Chat templates drop the reasoning that came before a user's message.
+        return {old.counted_by: old.tokens_in + FEWEST_TOKENS_A_WORD * words_in(messages[len(old_messages) :])}
+
+    def _truncated(self, tokens_read: int) -> None:
+        """A solver that meets its model's real limit has had its chance. One on a server set far lower has not."""
+        most, expected = max(tokens_read, self._previous[1].tokens_in), self._job.context_tokens
+        if not self._job.trim and most < expected / 2:
+            raise ModelStopped(
+                f"the server drops messages from a prompt of over about {most:,} tokens. Give it a context of"
+                f" {expected:,}, or set context_tokens to what it has"
+            )
+        self._shrink(f"the server read only {tokens_read:,} tokens of it")
 
     def _refused(self, cause: str) -> None:
         if self._job.answer is None:  # Any ending would have the unfinished work graded.

@@ -33,6 +33,8 @@ class ChatRequest:
     """A parameter that is None is not sent."""
     originals: Sequence[Message] = ()
     """For each assistant message in turn, its `Reply.original`."""
+    fewest_tokens: Mapping[str, float] = field(default_factory=dict)
+    """By `Reply.counted_by`. A server that counts no more than this has dropped part of the messages."""
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ class Solution:
 
 
 async def solve(
-    episode: Episode, model: Model, prompt: Prompt, limits: RolloutSettings, activity: Activity
+    episode: Episode, model: Model, prompt: Prompt, limits: RolloutSettings, context_tokens: int, activity: Activity
 ) -> Solution:
     """Lets the model work until it says that it is done or reaches a limit."""
     assignment: Assignment[Never] = Assignment(
@@ -31,6 +31,7 @@ async def solve(
         turns=limits.max_turns,
         seconds=limits.timeout_minutes * 60,
         shell=Shell(episode, limits.command_minutes * 60, tool=EPISODE_BASH),
+        context_tokens=context_tokens,
         trim=False,
         sampling={"temperature": limits.temperature, "top_p": limits.top_p},
     )

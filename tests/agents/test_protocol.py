@@ -377,8 +377,13 @@ async def test_p4_a_prompt_whose_count_stops_growing_is_not_answered(talking):
         return "" if word.word == "yes" else "try it once more " * 20
 
     async with talking(ollama) as talk:
-        result = await talk("Say yes. " * 60, check=wordy, objections=9, trim=False)
-    assert (result.ending, result.answer, len(unread)) == (Ending.OVERFLOW, None, 1)
+        job = {"check": wordy, "objections": 9, "trim": False}
+        result = await talk("Say yes. " * 60, context_tokens=400, **job)
+        assert (result.ending, result.answer, len(unread)) == (Ending.OVERFLOW, None, 1)
+        with pytest.raises(ModelStopped, match="Give it a context of 100,000"):  # So a rollout uses no attempt.
+            await talk("Say yes. " * 60, **job)
+        talk.server.script = lambda _: {**answer(word="yes"), "usage": {"prompt_tokens": 900}}
+        assert (await talk("Say yes. " * 60, **job)).answer, "the unread request's answer was replayed"
 
 
 NOT_ANSWERS = {
