@@ -159,6 +159,8 @@ class Images:
             except Trouble as error:
                 if root.BOOTSTRAPPED not in images:
                     raise Fatal(f"{error}. Check sandbox.base_image.") from error
+                if not root.can_bootstrap():
+                    raise Fatal(f"{error}. Mend that, or install mmdebstrap to make the image here.") from error
                 activity.log(f"{error}\n")
         await root.bootstrap(activity)
         return root.BOOTSTRAPPED

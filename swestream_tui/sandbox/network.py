@@ -8,7 +8,7 @@ from pathlib import Path
 
 BUNDLE = "/run/swestream/ca.pem"
 _PROXIES = ("http_proxy", "https_proxy", "no_proxy")
-_FORWARDED = (
+FORWARDED = (
     *_PROXIES,
     *(name.upper() for name in _PROXIES),
     "PIP_INDEX_URL",
@@ -48,7 +48,7 @@ def host_bundle() -> bytes:
 
 
 def host_variables() -> dict[str, str]:
-    variables = {name: os.environ[name] for name in _FORWARDED if os.environ.get(name)}
+    variables = {name: os.environ[name] for name in FORWARDED if os.environ.get(name)}
     if "PIP_INDEX_URL" in variables and "UV_INDEX_URL" not in variables:
         variables.setdefault("UV_DEFAULT_INDEX", variables["PIP_INDEX_URL"])
     if ssl.get_default_verify_paths().cafile:

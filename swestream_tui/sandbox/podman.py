@@ -3,8 +3,9 @@
 import asyncio
 import json
 import os
+import re
 import secrets
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager, nullcontext, suppress
 from datetime import datetime
 from typing import Any
@@ -24,6 +25,7 @@ from swestream_tui.settings.machine import SandboxSettings
 
 _NETWORK_MODES = {"private": "none", "open": "private", "host": "host"}
 """Podman's network for each value of `sandbox.build_network`."""
+_NO_CONTROLLER = r"(?i)cgroup|controller|\b(?:cpu|memory|pids)\.\w"
 
 
 class Podman:
@@ -34,6 +36,9 @@ class Podman:
         self._prefix = f"swestream-{owner}-"
         self._removals: set[asyncio.Task[None]] = set()
         self._unremoved: set[str] = set()
+        self._controllers: Collection[str] | None = None
+        """The kinds of limit that containers can start with. None until one has started."""
+        self._first_start = asyncio.Lock()
 
     async def run(self, image: str, command: Command, limits: Limits, activity: Activity) -> Result:
         async with self.open(image, limits, activity) as container:
@@ -86,7 +91,41 @@ class Podman:
             await self._remove(name)
 
     async def _start(self, name: str, spec: dict[str, Any]) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-        await self.api.call("post", "/containers/create", spec)
+        async with self._first_start:
+            if self._controllers is None:
+                try:
+                    streams = await self._launch(name, spec, spec["resource_limits"])
+                except Refused as refusal:
+                    if not re.search(_NO_CONTROLLER, str(refusal)):
+                        raise
+                    await self._remove(name)
+                    self._controllers = await self._usable_controllers(name, spec)
+                else:
+                    self._controllers = list(spec["resource_limits"])
+                    return streams
+        return await self._launch(name, spec, self._controllers)
+
+    async def _usable_controllers(self, name: str, spec: dict[str, Any]) -> list[str]:
+        """Tries each limit alone. `podman info` lists the controllers of our cgroup, and not of a container's."""
+        usable = []
+        for kind in spec["resource_limits"]:
+            try:
+                (await self._launch(name, spec, [kind]))[1].close()
+                usable.append(kind)
+            except Refused as refusal:
+                if not re.search(_NO_CONTROLLER, str(refusal)):
+                    raise
+            await self._remove(name)
+        if not usable:  # If a container cannot start with no limit either, the limits are not at fault.
+            (await self._launch(name, spec, []))[1].close()
+            await self._remove(name)
+        return usable
+
+    async def _launch(
+        self, name: str, spec: dict[str, Any], controllers: Collection[str]
+    ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        limits = {kind: limit for kind, limit in spec["resource_limits"].items() if kind in controllers}
+        await self.api.call("post", "/containers/create", spec | {"resource_limits": limits})
         try:
             streams = await self.api.attach(name)
         except (OSError, asyncio.IncompleteReadError) as error:
@@ -120,8 +159,6 @@ class Podman:
             "cpu": {"quota": int(limits.cpus * 100_000), "period": 100_000},
             "pids": {"limit": limits.processes},
         }
-        host = self.info["host"]
-        controllers = host["cgroupControllers"] or () if host["security"]["rootless"] else wanted
         return {
             "name": name,
             "image": image,
@@ -134,7 +171,7 @@ class Podman:
             "netns": {"nsmode": _NETWORK_MODES[self._settings.build_network] if network else "none"},
             "log_configuration": {"driver": "none"},
             "mounts": [{"destination": "/run/swestream", "type": "tmpfs", "source": "tmpfs", "options": ["exec"]}],
-            "resource_limits": {kind: limit for kind, limit in wanted.items() if kind in controllers},
+            "resource_limits": wanted,
             "r_limits": [
                 {"type": kind, "hard": value, "soft": value}
                 for kind, value in {**ulimits(), "fsize": limits.storage, "core": 0}.items()

@@ -21,8 +21,12 @@ async def pull(api: Api, image: str, activity: Activity) -> None:
         raise Trouble(f"Cannot pull {image}: {report['error']}")
 
 
+def can_bootstrap() -> bool:
+    return shutil.which("mmdebstrap") is not None
+
+
 async def bootstrap(activity: Activity) -> None:
-    if shutil.which("mmdebstrap") is None:
+    if not can_bootstrap():
         raise Fatal(
             "There is no base image, and making one needs mmdebstrap. Install it, or name a Debian image that"
             " Podman can pull in sandbox.base_image."

@@ -1,6 +1,7 @@
 """Podman's API service: our own on a private socket, or the one that CONTAINER_HOST names."""
 
 import asyncio
+import fcntl
 import os
 import resource
 import shutil
@@ -8,6 +9,7 @@ import signal
 import socket
 import subprocess
 import tempfile
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +21,9 @@ from swestream_tui.domain.text import tail
 
 IDLE_SECONDS = 30
 """The service ends by itself after this long without a client, so a killed engine leaves none behind."""
+_FOLDER_PREFIX = "swestream-socket-"
+CRUN_PROFILE = Path("/etc/apparmor.d/crun")
+HYBRID_CGROUPS = Path("/sys/fs/cgroup/unified")
 
 
 def podman_command() -> list[str]:
@@ -50,8 +55,23 @@ def environment_for_others() -> dict[str, str]:
 
 
 def _needs_runc() -> bool:
-    """crun refuses hybrid cgroups."""
-    return Path("/sys/fs/cgroup/unified").is_dir() and shutil.which("runc") is not None
+    """crun refuses hybrid cgroups. As root under AppArmor 4, its containers may not signal their own processes."""
+    confined = os.geteuid() == 0 and CRUN_PROFILE.exists()
+    return (confined or HYBRID_CGROUPS.is_dir()) and shutil.which("runc") is not None
+
+
+def _remove_abandoned_folders() -> None:
+    """Removes the socket folders of processes that were killed. A live one holds a lock on its folder."""
+    for folder in Path("/tmp").glob(f"{_FOLDER_PREFIX}*"):
+        with suppress(OSError):
+            claim = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            try:
+                about = os.fstat(claim)
+                if about.st_uid == os.geteuid() and about.st_mtime < time.time() - 2 * IDLE_SECONDS:
+                    fcntl.flock(claim, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    shutil.rmtree(folder)
+            finally:
+                os.close(claim)
 
 
 class Service:
@@ -62,7 +82,10 @@ class Service:
             raise Fatal(f"CONTAINER_HOST is {self._given}, but only a unix:// socket on this machine can be used.")
         self._command = [] if self._given else podman_command()
         # Not under TMPDIR: a socket's path may have 107 bytes, and Podman reads it as a URL.
-        self._folder = Path(tempfile.mkdtemp(prefix="swestream-", dir="/tmp"))
+        self._folder = Path(tempfile.mkdtemp(prefix=_FOLDER_PREFIX, dir="/tmp"))
+        self._claim: int | None = os.open(self._folder, os.O_RDONLY)
+        fcntl.flock(self._claim, fcntl.LOCK_EX)
+        _remove_abandoned_folders()
         self.socket = self._given.removeprefix("unix://") or str(self._folder / "podman.sock")
         self.process: subprocess.Popen[bytes] | None = None
         self._starting = asyncio.Lock()
@@ -88,6 +111,9 @@ class Service:
     def close(self) -> None:
         self._kill()
         shutil.rmtree(self._folder, ignore_errors=True)
+        if self._claim is not None:
+            os.close(self._claim)
+            self._claim = None
 
     def _kill(self) -> None:
         """Kills the process group, because without root Podman serves from a child process."""

@@ -54,7 +54,8 @@ async def test_titles_stay_text_and_a_reader_may_leave_early(swestream, db):
 @pytest.mark.sandbox
 def test_doctor_tries_each_limit(swestream):
     lines = {line[6:20].strip(): line.split()[0] for line in swestream("doctor").stdout.splitlines()}
-    assert [lines[subject] for subject in ("podman", "isolation", "build network")] == ["ok"] * 3
+    sound = ("git", "podman", "isolation", "time limit", "storage limit", "build network", "build fence")
+    assert {lines[subject] for subject in sound} == {"ok"}
     limits = {lines[subject] for subject in ("memory limit", "CPU limit", "process limit", "pause")}
     assert limits <= ({"ok", "warn"} if os.geteuid() else {"ok"})
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import tempfile
 from contextlib import closing
 
 import psutil
@@ -96,3 +97,12 @@ async def test_p17_an_awkward_tmpdir_opens_podman_and_leaves_no_service(
         assert (await sandbox.run(base, Command("echo there", 120), limits, Activity())).output == "there\n"
         address = f"unix://{sandbox.api.service.socket}"
     assert not [each for each in psutil.process_iter(["cmdline"]) if address in (each.info["cmdline"] or ())]
+
+
+def test_the_socket_folder_of_a_killed_process_is_removed_and_a_live_ones_is_not():
+    abandoned = tempfile.mkdtemp(prefix="swestream-socket-", dir="/tmp")
+    with closing(Service()) as live:
+        for folder in (abandoned, os.path.dirname(live.socket)):
+            os.utime(folder, (0, 0))
+        Service().close()
+        assert (os.path.exists(abandoned), os.path.exists(os.path.dirname(live.socket))) == (False, True)

@@ -2,31 +2,48 @@
 
 import asyncio
 import shlex
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from swestream_tui.cli.app import SetOption, WorkspaceOption, app
 from swestream_tui.cli.invocation import Invocation, interruptible
+from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count, one_line, size
 from swestream_tui.store.database import Database
 
 
 @app.command(rich_help_panel="Upkeep")
-def doctor(context: typer.Context, workspace: WorkspaceOption = None, flags: SetOption = None) -> None:
+def doctor(
+    context: typer.Context,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a page for a bug report, with no secret in it.")
+    ] = None,
+    workspace: WorkspaceOption = None,
+    flags: SetOption = None,
+) -> None:
     """Say what works on this machine, which limits are really enforced, and how to mend the rest."""
+    from swestream_tui.engine.bug_report import bug_report
     from swestream_tui.engine.doctor import Health, examine
 
     call = Invocation.of(context, workspace, flags)
 
-    async def report() -> bool:
-        broken = False
+    async def is_broken() -> bool:
+        checks = []
         async for check in examine(call.workspace, call.settings):
-            broken |= check.health is Health.BROKEN
+            checks.append(check)
             print(f"{check.health:<5} {check.subject:<14} {one_line(check.message, 600)}", flush=True)
-        return broken
+        if report:
+            page = await bug_report(call.workspace, call.settings, checks)
+            try:
+                report.write_text(page, encoding="utf-8", errors="replace")
+            except OSError as error:
+                raise InputError(f"Cannot write {report}: {error.strerror}.") from error
+            print(f"Wrote {report}. It may name your repositories and hosts, so read it before you share it.")
+        return any(check.health is Health.BROKEN for check in checks)
 
-    raise typer.Exit(int(interruptible(report())))
+    raise typer.Exit(int(interruptible(is_broken())))
 
 
 @app.command(rich_help_panel="Upkeep")

@@ -1,5 +1,6 @@
 """Reading a Maven build from its POMs."""
 
+import platform
 import posixpath
 import re
 from collections.abc import Callable, Iterator
@@ -12,6 +13,8 @@ from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.java.tool import BuildFiles
 
 _RELEASES = {"3.9.9": date(2024, 8, 18), "3.6.3": date(2019, 11, 25), "3.3.9": date.min}
+if platform.machine() != "x86_64":  # conda-forge has the oldest for no other processor.
+    _RELEASES = {"3.9.9": _RELEASES["3.9.9"], "3.6.3": date.min}
 _PROSE = {
     *("name", "description", "url", "inceptionYear", "organization", "licenses", "developers", "contributors"),
     *("mailingLists", "scm", "issueManagement", "ciManagement", "distributionManagement", "reporting"),
