@@ -2,16 +2,25 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from swestream_tui.domain.recipe import PERSON, Layer, Recipe, Runner
 from swestream_tui.domain.service import SQL_NAME, VARIABLE_NAME, Service, ServiceKind
 from swestream_tui.settings.section import Section
 
 
+def _script(text: str) -> str:
+    if "\N{NO-BREAK SPACE}" in text:  # It comes with text that is copied from a web page.
+        raise ValueError("it must hold no no-break space, which Bash does not take for a space")
+    return text
+
+
+_Script = Annotated[str, AfterValidator(_script)]
+
+
 class LayerSettings(Section):
     name: str = "given"
-    script: str
+    script: _Script
     files: dict[str, str] = {}  # noqa: RUF012 - pydantic copies defaults
     env: dict[str, str] = {}  # noqa: RUF012
 
@@ -20,7 +29,7 @@ class LayerSettings(Section):
 
 
 class RunnerSettings(Section):
-    command: str
+    command: _Script
     reader: str = ""
 
 

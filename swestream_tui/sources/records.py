@@ -98,7 +98,9 @@ def _delimiter(line: str) -> str:
 def _json_document(path: Path) -> Iterator[Record]:
     if path.stat().st_size > LONGEST_LINE:
         raise InputError(f"{path} is one JSON value of over {size(LONGEST_LINE)}. Save it as JSON Lines.")
-    whole = _decoded(path.read_text(encoding="utf-8-sig", errors="surrogateescape"), with_position=True)
+    # No line of JSON looks like a comment or a fence. An empty one takes its place, so that errors name the right line.
+    text = "".join("\n" if _is_skipped(line) else line for _, line in _lines(path))
+    whole = _decoded(text, with_position=True)
     if isinstance(whole, InputError):
         raise InputError(f"{path}: {whole}")
     for number, value in enumerate(_items(whole), 1):

@@ -108,10 +108,11 @@ def _is_header(cells: list[str]) -> bool:
 def _row(value: object) -> Row:
     if isinstance(value, InputError):
         raise value
-    if isinstance(value, dict):
-        if any(isinstance(cell, str) and _UNDECODED.search(cell) for cell in value.values()):
-            raise InputError("it is not UTF-8 text. Save the file as UTF-8.")
-        value = {_FIELDS.get(column_key(name), name): cell for name, cell in value.items()} | value
+    if not isinstance(value, dict):
+        raise InputError("it is no row: it stands before the table's header, or is no JSON object.")
+    if any(isinstance(cell, str) and _UNDECODED.search(cell) for cell in value.values()):
+        raise InputError("it is not UTF-8 text. Save the file as UTF-8.")
+    value = {_FIELDS.get(column_key(name), name): cell for name, cell in value.items()} | value
     try:
         return Row.model_validate(value)
     except ValidationError as error:

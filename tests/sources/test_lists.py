@@ -28,6 +28,7 @@ LISTS = {
     "u8 a quoted heading": 'repo,about\nacme/calc,"Adds.\n\n# Usage"\nacme/lib.js,joins\n',
     "u9 cells like hosts": "12:30,acme/calc,a.py:7\nhttps://lib.example/docs,acme/lib.js\n",
     "u9 columns": json.dumps({"repo": ["acme/calc", "acme/lib.js"], "at": ["2024-05-01T10:00", "noon"]}),
+    "fenced json": '// mine\n```json\n[\n"acme/calc",\n"acme/lib.js"]\n```\n',
     "semicolons": "sep=;\nREPO;Stars\nacme/calc;1,5\nacme/lib.js;2\n",
     "owner and name": "Owner,Name\nacme,calc\nacme,lib.js\n",
     "no header": "acme/calc,12,N/A\nacme/lib.js,N/A\n",

@@ -9,6 +9,7 @@ import pytest
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.reading import Published
 from swestream_tui.domain.reason import Reason
+from swestream_tui.sources.rows import read_rows
 from swestream_tui.sources.rules import refusal
 from swestream_tui.store import published
 from tests.sources.rig import fix
@@ -132,3 +133,10 @@ async def test_u9_a_second_row_with_one_id_and_a_row_without_a_date_are_named(ro
     assert [each.id for each in await rig.all()] == ["acme__calc-7"]
     assert rig.warnings[0].endswith("line 2: the id acme__calc-7 is taken by line 1.")
     assert "Left out 1 row" in rig.failures[0] and "need a created_at" in rig.failures[0]
+
+
+def test_a_title_above_the_header_is_named_as_such(tmp_path):
+    (file := tmp_path / "rows.csv").write_text("My rows\ninstance_id,repo,base_commit,patch\na-1,a/b,0123456,x\n")
+    title, row = read_rows(file)
+    assert "line 1: it is no row: it stands before the table's header" in str(title)
+    assert row.instance_id == "a-1"

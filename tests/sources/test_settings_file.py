@@ -71,3 +71,8 @@ def test_u10_a_monstrous_file_is_one_message(load, text, cause):
 def test_p1_sampling_can_be_unset(load):
     rollout = load('[rollout]\ntop_p = "none"\n').rollout
     assert (rollout.temperature, rollout.top_p) == (1.0, None)
+
+
+def test_a_script_that_was_copied_from_a_web_page_is_refused(load):
+    with pytest.raises(InputError, match=r"install\.script .* no no-break space"):
+        load('[recipes."a/b".install]\nscript = "pip\u00a0install ."\n')
