@@ -9,7 +9,7 @@ from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.text import count, one_line
 
-_FILE_MISSING = re.compile(r"(?i)\b(?:compil|generat)ed\b|no such file|\bfiles?\b.*(?:missing|not found|not exist)")
+_FILE_MISSING = re.compile(r"(?i)\b(?:compil|generat)ed?\b|no such file|\bfiles?\b.*(?:missing|not found|not exist)")
 _PACKAGE_MISSING = re.compile(r"(?i)import|module|install|extension")
 _MOST_SYMPTOMS = 20
 

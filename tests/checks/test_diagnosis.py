@@ -9,6 +9,7 @@ from swestream_tui.experiments.diagnosis import environment_fault, skipped_for_a
     "message, hopeless",
     [
         ("translations are not compiled", True),
+        ("Generate the catalogues with tools/catalogues.sh", True),
         ("the file data/words.bin is missing", True),
         ("could not import 'yaml': No module named 'yaml'", False),
         ("the C extension is not compiled", False),
