@@ -7,6 +7,7 @@ from swestream_tui.domain.listing import is_own
 from swestream_tui.domain.outcome import Outcome, Pair, TestLists, TestRun
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.recipe import TestPlan
+from swestream_tui.domain.service import kinds_named
 from swestream_tui.domain.text import count, one_line
 
 _FILE_MISSING = re.compile(r"(?i)\b(?:compil|generat)ed?\b|no such file|\bfiles?\b.*(?:missing|not found|not exist)")
@@ -31,6 +32,14 @@ def environment_fault(plan: TestPlan, after: TestRun) -> str:
         return f"the change's tests are skipped here, such as {first}: {one_line(after.message(first))}".rstrip(": ")
     if Outcome.PASSED not in after.outcomes.values():
         return f"no test passed after the fix: {_gist(after.output)}"
+    return ""
+
+
+def skipped_for_a_server(plan: TestPlan, after: TestRun) -> str:
+    """Which of the change's own tests skips for want of a database. It may be the one that shows the fix."""
+    for test, outcome in after.outcomes.items():
+        if outcome is Outcome.SKIPPED and is_own(plan, test) and kinds_named(after.message(test)):
+            return f"some of the change's tests are skipped here, such as {test}: {one_line(after.message(test))}"
     return ""
 
 

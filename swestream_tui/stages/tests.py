@@ -18,6 +18,7 @@ from swestream_tui.experiments.diagnosis import (
     missing_list,
     only_incidental,
     skipped_for_a_file,
+    skipped_for_a_server,
     symptoms,
 )
 from swestream_tui.experiments.guard import likely_share, widen
@@ -67,7 +68,7 @@ async def _by_rule(step: Step) -> Verdict:
     if code is not Reason.NO_F2P:
         return Reject(dossier, code, message)
     note = restored_note(change, plan)
-    if fault := environment_fault(plan, after):
+    if fault := environment_fault(plan, after) or skipped_for_a_server(plan, after):
         if not step.agents and skipped_for_a_file(plan, after):
             return Reject(dossier, Reason.TESTS_BROKEN, f"{fault}; a recipe of your own can make what they need")
         feedback = Feedback(StageName.ENVIRONMENT, Reason.TESTS_BROKEN, fault + note, after.output)

@@ -7,7 +7,7 @@ from swestream_tui.domain.cause import Cause, Lack, cause_in, unreachable_host
 from swestream_tui.domain.outcome import Outcome, TestResult, TestRun
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.service import BROWSER, Service, ServiceKind
-from swestream_tui.experiments.diagnosis import symptoms
+from swestream_tui.experiments.diagnosis import skipped_for_a_server, symptoms
 from swestream_tui.experiments.recipe_search import RecipeSearch
 from swestream_tui.experiments.repairs import Repairs
 from tests.environments.files import WORKFLOW, subject_of
@@ -77,6 +77,14 @@ def test_only_the_changes_own_tests_give_symptoms():
     results = (TestResult("t::new", Outcome.FAILED, "assert 1 == 2"), TestResult("t::old", Outcome.FAILED, REFUSED))
     assert symptoms(TestPlan("", {}, touched=("t::new",)), TestRun(results, output=REFUSED)) == ("assert 1 == 2",)
     assert symptoms(TestPlan("", {}, touched=("t::new",)), TestRun(output=REFUSED)) == (REFUSED,)
+
+
+@pytest.mark.parametrize("why, is_fault", [("requires postgresql", True), ("only on Windows", False)])
+def test_an_own_test_that_skips_for_a_server_is_a_fault_even_beside_one_that_passes(why, is_fault):
+    plan = TestPlan("", {}, touched=("t::any", "t::one"))
+    after = TestRun((TestResult("t::any", Outcome.PASSED), TestResult("t::one", Outcome.SKIPPED, why)))
+    assert bool(skipped_for_a_server(plan, after)) is is_fault
+    assert symptoms(plan, after) == (why,)
 
 
 def test_a_refused_connection_adds_the_server_and_no_package():
