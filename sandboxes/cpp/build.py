@@ -129,6 +129,25 @@ def forget(units):
             path.unlink()
 
 
+def inputs_by_object():
+    """The files that each object was compiled from."""
+    listing = subprocess.run(["ninja", "-t", "deps"], cwd=FOLDER, capture_output=True, errors="replace").stdout
+    blocks = (block.strip("\n").split("\n") for block in listing.split("\n\n") if block.strip())
+    return {
+        head.partition(": #deps")[0]: [os.path.normpath(FOLDER / line.strip()) for line in lines]
+        for head, *lines in blocks
+    }
+
+
+def write_copies(edit):
+    """Has the compiler read edited copies of the tests."""
+    for file in filter(Path.is_file, map(Path, absolute(JOB["test_sources"]))):
+        copy = RENAMED / file.relative_to("/")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        text = edit(file.read_text(encoding="utf-8-sig", errors="surrogateescape"))
+        copy.write_text(f'#line 1 "{file}"\n{text}', errors="surrogateescape")
+
+
 def settings():
     """The forced headers and the macros that the build passes to any compilation."""
     groups = [group for target in targets() for group in target.get("compileGroups", ())]

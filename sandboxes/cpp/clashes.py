@@ -2,15 +2,12 @@
 
 import re
 import secrets
-from pathlib import Path
-
-import build
-from build import JOB, absolute
 
 SUFFIX = f"_{secrets.token_hex(4)}"
 """It is random, so that a solution cannot supply the renamed helper."""
 _CLASH = re.compile(
     r"(?:redefinition of|multiple definition of|ambiguating new declaration of|conflicting declaration(?: of)?"
+    r"|conflicting types for|static declaration of|redeclaration of(?: enumerator)?"
     r"|call of overloaded|reference to) [`'‘](.*?)['’]|['‘](.*?)['’] (?:redeclared as|was declared .extern)"
 )
 _TOKEN = re.compile(
@@ -21,20 +18,20 @@ _TOKEN = re.compile(
 _renamed = set()
 
 
-def rename(errors):
-    """Has the compiler read copies of the tests without the names that clash. Returns whether there were new ones."""
+def learn(errors):
+    """Notes the names that clash in a build's errors. Returns whether there were new ones."""
     errors = "\n".join(line for line in errors.splitlines() if "undefined reference" not in line)
     declarations = ("".join(groups) for groups in _CLASH.findall(errors))
     names = {name for text in declarations for name in re.findall(r"\w+", re.split(r"[(\[]", text)[0])[-1:]}
     if not names - _renamed - {"main"}:
         return False
     _renamed.update(names - {"main"})
-    for file in filter(Path.is_file, map(Path, absolute(JOB["test_sources"]))):
-        copy = build.RENAMED / file.relative_to("/")
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        text = _TOKEN.sub(_replaced, file.read_text(encoding="utf-8-sig", errors="surrogateescape"))
-        copy.write_text(f'#line 1 "{file}"\n{text}', errors="surrogateescape")
     return True
+
+
+def renamed(text):
+    """A test's source without the names that clash."""
+    return _TOKEN.sub(_replaced, text) if _renamed else text
 
 
 def _replaced(token):

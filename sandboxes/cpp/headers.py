@@ -4,7 +4,6 @@ import filecmp
 import glob
 import os
 import re
-import subprocess
 from functools import cache
 from pathlib import Path
 
@@ -12,10 +11,14 @@ import build
 from build import JOB, absolute
 from reporting import Tampered
 
+SWAYS_TESTS = re.compile(r"(DOCTEST|CATCH|GTEST)_\w+|(EXPECT|ASSERT|CHECK|REQUIRE|TEST)(_[A-Z_]+)?|main|assert|NDEBUG")
+"""The macros that a solution's build files may not start to define."""
 _ASSERTING = re.compile(
-    r"(DOCTEST|CATCH|GTEST|BOOST)_\w+|\w*(EXPECT|ASSERT|CHECK|REQUIRE|VERIFY|FAIL)\w*|TEST(_[A-Z_]+)?"
+    r"(DOCTEST|CATCH|GTEST|BOOST|UNITY)_\w+|\w*(?i:EXPECT|ASSERT|CHECK|REQUIRE|VERIFY|FAIL)\w*|(RUN_)?TEST(_[A-Z_]+)?"
 )
-_ALWAYS = re.compile(r"(DOCTEST|CATCH)_CONFIG_\w+|assert|__assert_fail|NDEBUG|main|abort|if|return|throw|true|false")
+_ALWAYS = re.compile(
+    r"(DOCTEST|CATCH)_CONFIG_\w+|SWESTREAM_\w+|assert|__assert_fail|NDEBUG|main|abort|if|return|throw|true|false"
+)
 _MACRO = re.compile(r"(?m)^\s*(?:#|%:)\s*(?:define|undef)\s+(\w+)")
 _FRAMEWORK_INCLUDE = re.compile(
     r"""(?m)^\s*#\s*include\s*[<"](\S*(?:gtest(?:-spi)?\.h|doctest\.h|catch\w*\.hpp))[>"]"""
@@ -24,27 +27,18 @@ _SYSTEM = ("/usr/", "/opt/")
 _SYSTEM_FOLDERS = ("/usr/include", "/usr/include/c++/*", "/opt/toolchain/include")
 
 
-def check(program):
-    """Raises Tampered if the solution's files replace the assertions of a program's tests."""
-    inputs = _inputs_by_object()
-    for source, files in inputs.items():
-        ours = [file for file in files if not _is_trusted(file)]
-        if not JOB["product_uses_framework"]:
-            for file in ours:
-                if found := _FRAMEWORK_INCLUDE.search(_code(file)):
-                    raise Tampered(f"{file} is not a test, and includes {found[1]}")
-        if any(source.endswith(f"/{Path(unit).name}.o") for unit in program.units.values()):
-            _check_includes(files, ours)
-            _check_macros(files, ours)
+def check_product(files):
+    """Raises Tampered if one of the solution's files among these takes in the test framework."""
+    for file in () if JOB["product_uses_framework"] else files:
+        if not _is_trusted(file) and (found := _FRAMEWORK_INCLUDE.search(_code(file))):
+            raise Tampered(f"{file} is not a test, and includes {found[1]}")
 
 
-def _inputs_by_object():
-    listing = subprocess.run(["ninja", "-t", "deps"], cwd=build.FOLDER, capture_output=True, errors="replace").stdout
-    blocks = (block.strip("\n").split("\n") for block in listing.split("\n\n") if block.strip())
-    return {
-        head.partition(": #deps")[0]: [os.path.normpath(build.FOLDER / line.strip()) for line in lines]
-        for head, *lines in blocks
-    }
+def check_test(files):
+    """Raises Tampered if the solution's files replace the assertions of a test that was compiled from these."""
+    ours = [file for file in files if not _is_trusted(file)]
+    _check_includes(files, ours)
+    _check_macros(files, ours)
 
 
 @cache

@@ -3,7 +3,6 @@
 import glob
 import os
 import re
-import subprocess
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,26 +10,18 @@ import build
 import clashes
 import console
 import headers
+import registering
 import reporting
 import runners
+import submodules
 import subset
 from build import JOB, absolute
-
-SWAYS_TESTS = re.compile(r"(DOCTEST|CATCH|GTEST)_\w+|(EXPECT|ASSERT|CHECK|REQUIRE|TEST)(_[A-Z_]+)?|main|assert|NDEBUG")
-
-
-def register_tests():
-    for entry in JOB["registering"]:
-        lists = Path("/testbed", entry["path"])
-        wanted = all(map(os.path.exists, absolute(JOB["tests"]))) and lists.exists()
-        if wanted and entry["line"] not in lists.read_text(errors="replace"):
-            subprocess.run(["git", "apply", "-C1", "--ignore-whitespace"], input=entry["patch"].encode())
 
 
 def check_settings():
     """A solution may edit CMake files, but not so as to change what the tests' own text means."""
-    headers, macros = build.settings()
-    swaying = headers | set(filter(SWAYS_TESTS.fullmatch, macros))
+    forced, macros = build.settings()
+    swaying = forced | set(filter(headers.SWAYS_TESTS.fullmatch, macros))
     if build.KEPT.exists() and (new := swaying - set(build.read_list("settings")) - set(JOB["words"])):
         raise reporting.Tampered(f"the build now forces {', '.join(sorted(new))} on what it compiles")
 
@@ -60,7 +51,8 @@ def make(program, left_out):
     """Builds a program. Returns how that went, and the errors of each source that had to be built as empty."""
     done = build.make(program, left_out)
     errors = {unit: compiler_errors(unit) for unit in build.read_list("broken")}
-    if clashes.rename("\n".join([done.stdout, *errors.values()])):
+    if clashes.learn("\n".join([done.stdout, *errors.values()])):
+        build.write_copies(clashes.renamed)
         build.forget(program.units.values())
         return make(program, left_out)
     return done, errors
@@ -101,7 +93,10 @@ def built_and_run(program, done, errors, names):
     if done.returncode:
         missing = "".join(missing_symbols(done).values())
         return unloaded(program.units if missing else broken, missing)
-    headers.check(program)
+    for made, files in build.inputs_by_object().items():
+        headers.check_product(files)
+        if any(made.endswith(f"/{Path(unit).name}.o") for unit in program.units.values()):
+            headers.check_test(files)
     try:
         return unloaded(broken) + runners.run(program, [file for file in program.units if file not in broken], names)
     except runners.NoResults as cause:
@@ -147,7 +142,7 @@ def results_of(ids):
         return []
     chosen = absolute(JOB["tests"] + JOB["others"])
     files = {file: Path(file).read_bytes() for file in chosen if os.path.exists(file)}
-    register_tests()
+    registering.register_tests(JOB)
     build.restore()
     build.configure(*(["-DFETCHCONTENT_FULLY_DISCONNECTED=ON"] if build.KEPT.exists() else []))
     check_settings()
@@ -158,6 +153,8 @@ def results_of(ids):
     results = []
     for program in build.programs(files):
         results += some_results(program, ids) if located else all_results(program, names)
+    if any("No such file" in message for _, outcome, message, _ in results if outcome == "unloaded"):
+        submodules.explain()
     if any(Path(file).read_bytes() != content for file, content in files.items()):
         raise reporting.Tampered("the build rewrote a test file")
     return [

@@ -7,7 +7,7 @@ from importlib import import_module
 from swestream_tui.ecosystems.grammar import Grammar
 from swestream_tui.ecosystems.protocol import Ecosystem, Unsupported
 
-PACKAGES = ("cpp", "go", "java", "node", "python")
+PACKAGES = ("c", "cpp", "go", "java", "node", "python")
 """Name a new language's package here. The packages are imported on first use, so that commands start quickly."""
 
 

@@ -59,6 +59,9 @@ class Ecosystem:
     more_packages: Callable[[ChangeInRepo, Sequence[str], Sequence[ServiceKind]], Layer | None] | None = None
     """A layer with the packages, of those that the repository names, that give some modules or talk to some servers."""
 
+    builds_submodules: bool = False
+    """Whether its projects build their git submodules, whose files an image must then have."""
+
     regions: RegionFinder | None = None
     """Finds the tests that lie inside source files, if the language has such tests."""
 

@@ -66,8 +66,8 @@ def is_claimed_by_others(path: str) -> bool:
 
 
 def is_c_source(path: str) -> bool:
-    """Whether a file is C code that lies where source does. C is no language of ours, but other projects build it."""
-    return path.endswith(".c") and role_of(path.removesuffix("c") + "h") is Role.SOURCE
+    """Whether a file is C code that lies where source does. Projects in other languages build such files too."""
+    return path.endswith(".c") and role_of(path) is Role.SOURCE
 
 
 def is_changelog(path: str) -> bool:

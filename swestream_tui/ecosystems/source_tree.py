@@ -10,7 +10,7 @@ from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.expectations import expectations
 from swestream_tui.ecosystems.protocol import Ecosystem
 from swestream_tui.ecosystems.regions import RegionFinder
-from swestream_tui.ecosystems.roles import ecosystem_of, is_c_source, is_claimed_by_others, language_of, role_of
+from swestream_tui.ecosystems.roles import ecosystem_of, is_claimed_by_others, language_of, role_of
 
 
 class SourceTree:
@@ -26,10 +26,18 @@ class SourceTree:
         """The language with the most source files, among those that have a manifest at the top if any does."""
         files = [path for path in self._snapshot.paths if language_of(path)]
         built = self._with_manifest(depth=0)
-        files = [path for path in files if ecosystem_of(path) in built] or files
+        if self._only_extends(built):
+            files = [path for path in files if language_of(path) != "c"] or files
+        elif "Makefile" in self._snapshot.paths and any(language_of(path) == "c" for path in files):
+            built.add(ecosystems.for_language("c"))
+        files = [path for path in files if ecosystems.for_language(self.language_of(path) or "") in built] or files
         sources = [path for path in files if role_of(path) is Role.SOURCE] or files
-        counts = Counter(language_of(path) or "" for path in sources)
+        counts = Counter(self.language_of(path) or "" for path in sources)
         return max(counts, key=counts.__getitem__, default="")
+
+    def language_of(self, path: str) -> str | None:
+        """A `.h` file is C where most of the files that are compiled are."""
+        return "c" if path.endswith(".h") and self._is_mostly_c else language_of(path)
 
     @cached_property
     def in_use(self) -> frozenset[Ecosystem]:
@@ -44,9 +52,10 @@ class SourceTree:
             return Role.SOURCE
         if role is Role.SOURCE and self._is_test_file(path):
             return Role.TEST
-        if role is Role.OTHER and is_c_source(path):
-            # These plans build C files too, so there they are source like any other.
-            return Role.SOURCE if self.language in ("python", "cpp") else role
+        if role is Role.SOURCE and language_of(path) == "c" and self.language not in ("c", "cpp", "python"):
+            return Role.OTHER  # Only those languages' plans build C files.
+        if role is Role.SOURCE and path.endswith((".c", ".h")) and path[:-2] in self._grammars:
+            return Role.GENERATED
         return role
 
     def expectations(self, paths: Iterable[str]) -> list[str]:
@@ -61,6 +70,23 @@ class SourceTree:
         if ecosystem not in self._tested:
             self._tested[ecosystem] = ecosystem.regions.tested_files(self._snapshot)
         return ecosystem.regions if self._tested[ecosystem](path) else None
+
+    @cached_property
+    def _is_mostly_c(self) -> bool:
+        units = [path for path in self._snapshot.paths if path.endswith((".c", ".cc", ".cpp", ".cxx"))]
+        units = [path for path in units if role_of(path) in (Role.SOURCE, Role.TEST)]
+        return 2 * sum(path.endswith(".c") for path in units) > len(units)
+
+    @cached_property
+    def _grammars(self) -> set[str]:
+        """The Yacc and Lex files, without their suffixes."""
+        return {path[:-2] for path in self._snapshot.paths if path.endswith((".y", ".l"))}
+
+    def _only_extends(self, built: set[Ecosystem]) -> bool:
+        """Whether the C code is an extension of a project that is built, and mostly tested, in another language."""
+        tests = Counter(ecosystem_of(path) for path in self._snapshot.paths if language_of(path) and _is_test(path))
+        c, cpp = map(ecosystems.for_language, ("c", "cpp"))
+        return any(tests[each] >= tests[c] for each in built - {c, cpp} if tests[each] or not tests[c])
 
     def _is_product(self, path: str) -> bool:
         ecosystem = ecosystem_of(path)
@@ -78,3 +104,7 @@ class SourceTree:
         manifests = [path for path in self._snapshot.paths if path.count("/") <= depth]
         manifests = [path for path in manifests if role_of(path) is Role.MANIFEST]
         return {each for each in ecosystems.every() if any(each.role(path) is Role.MANIFEST for path in manifests)}
+
+
+def _is_test(path: str) -> bool:
+    return role_of(path) is Role.TEST

@@ -1,5 +1,6 @@
 """One candidate's repository and sandboxes: all that an experiment needs besides its own inputs."""
 
+import asyncio
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -17,7 +18,9 @@ from swestream_tui.grading import Grader
 from swestream_tui.runtime import Runtime
 from swestream_tui.sandbox.images import BuildFailed
 from swestream_tui.sandbox.protocol import Command, Result
+from swestream_tui.sources import submodules
 from swestream_tui.sources.mirror import Mirror
+from swestream_tui.sources.testbed import stored_submodules
 
 
 class Unbuildable(Trouble):
@@ -54,7 +57,15 @@ class Workbench:
         """Builds the repository at base by a recipe, unless that image exists, and returns its name."""
         base = self.candidate.base_commit
         testbed = partial(self.mirror.testbed, base)
-        return await self.runtime.images.build(recipe, base, testbed, self.limits, self.activity)
+        absent = await submodules.bring(self.mirror, base) if self.ecosystem.builds_submodules else {}
+        # An image that has a submodule's files is another image than one that lacks them.
+        contents = base + "".join(await asyncio.to_thread(stored_submodules, self.mirror.git, base))
+        try:
+            return await self.runtime.images.build(recipe, contents, testbed, self.limits, self.activity)
+        except BuildFailed as failure:
+            notes = (f"the submodule {path} is empty: {cause}" for path, cause in list(absent.items())[:2])
+            failure.args = ("; ".join([*notes, str(failure)]),)
+            raise
 
     async def image(self, environment: Environment) -> str:
         """The name of the environment's image, which is built again if it is gone."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from swestream_tui.domain.candidate import Repository
 from swestream_tui.domain.errors import InputError, Trouble
 from swestream_tui.settings import Settings
-from swestream_tui.sources import address, spec
+from swestream_tui.sources import address, spec, submodules
 from swestream_tui.sources.clones import Clone
 from swestream_tui.sources.github import pulls
 from swestream_tui.sources.github.access import GitHub
@@ -88,6 +88,7 @@ class Origins:
         is_new = not mirror.path.exists()
         try:
             head = await self._copy(remote, mirror)
+            await asyncio.to_thread(submodules.note_source, mirror, remote.url)
             await asyncio.to_thread(lambda: require_supported(asked, mirror.snapshot(head).paths))
         except (InputError, Trouble, OSError):
             if is_new and await intake.forget_if_unused(self._db, repo):

@@ -10,7 +10,7 @@ from swestream_tui.domain.errors import InputError
 from swestream_tui.ecosystems.roles import language_of, role_of
 
 _OTHERS = {
-    **{".rs": "Rust", ".rb": "Ruby", ".php": "PHP", ".cs": "C#", ".kt": "Kotlin", ".swift": "Swift", ".c": "C"},
+    **{".rs": "Rust", ".rb": "Ruby", ".php": "PHP", ".cs": "C#", ".kt": "Kotlin", ".swift": "Swift"},
     **{".scala": "Scala", ".hs": "Haskell", ".ex": "Elixir", ".erl": "Erlang", ".dart": "Dart", ".lua": "Lua"},
     **{".pm": "Perl", ".r": "R", ".jl": "Julia", ".zig": "Zig", ".ml": "OCaml", ".clj": "Clojure", ".sh": "shell"},
 }

@@ -101,7 +101,7 @@ class Mirror:
         }
 
     def testbed(self, commit: str) -> bytes:
-        """A tar of a `.git` folder. `git reset --hard` makes the work tree, in which submodules are empty folders."""
+        """A tar of a `.git` folder. `git reset --hard` makes the work tree, around the submodules that come with it."""
         self.require_tree(commit)
         return pack_testbed(self.git, commit)
 

@@ -111,15 +111,18 @@ def has_tests(files: Sequence[ChangedFile]) -> bool:
 def main_language(files: Sequence[ChangedFile], repository: SourceTree) -> str:
     """The language of most of the changed source lines.
 
-    C and C++ files in another language's project are its extensions, and count as that language. They count as C++ only
-    if the repository has a C++ build and the change has C++ tests.
+    C and C++ files in another language's project are its extensions, and count as that language. They count as C++ or C
+    only if the repository has such a build and the change has tests in that language.
     """
 
     def language_in_project(path: str) -> str | None:
-        if language_of(path) != "cpp" and not path.endswith(".c"):
+        if language_of(path) not in ("c", "cpp"):
             return language_of(path)
-        tested = any(file.role is Role.TEST and language_of(file.path) == "cpp" for file in files)
-        return "cpp" if tested and ecosystems.for_language("cpp") in repository.in_use else repository.language
+        tested = {repository.language_of(file.path) for file in files if file.role is Role.TEST}
+        fitting = (
+            name for name in ("cpp", "c") if name in tested and ecosystems.for_language(name) in repository.in_use
+        )
+        return next(fitting, repository.language)
 
     weights: Counter[str] = Counter()
     for file in files:

@@ -1,4 +1,4 @@
-"""The `.git` folder of a task's image: a commit, its history back to a tag, and nothing else."""
+"""The `.git` folder of a task's image: a commit and its history back to a tag. Beside it lie the submodules' files."""
 
 import io
 import json
@@ -8,6 +8,10 @@ from pathlib import Path
 
 from swestream_tui.sources.git import Git, lines
 
+STORE = "submodules.git"
+"""The repository, inside a mirror, that holds the commits of its submodules."""
+_LONG_AGO = 978307200
+"""The time that an image gives every file of the repository."""
 _DEEPENINGS = 6
 Graph = dict[str, list[str]]
 """Commits with their parents."""
@@ -33,7 +37,28 @@ def pack_testbed(git: Git, commit: str) -> bytes:
         apart = Git(git.path, {**git.env, "GIT_OBJECT_DIRECTORY": folder, "GIT_ALTERNATE_OBJECT_DIRECTORIES": borrowed})
         apart.run("pack-objects", "-q", "--threads=1", "--delta-base-offset", f"{folder}/pack/pack", stdin=objects)
         files |= {f"objects/pack/{file.name}": file.read_bytes() for file in Path(folder, "pack").iterdir()}
-    return _tar(files)
+    return _tar(files, stored_submodules(git, commit), Git(git.path / STORE))
+
+
+def gitlinks(git: Git, commit: str) -> dict[str, str]:
+    """The commit of each submodule, by its path."""
+    rows = (row.partition("\t") for row in git.text("ls-tree", "-r", "-z", commit).split("\0"))
+    return {path: about.split()[2] for about, _, path in rows if about.startswith("160000")}
+
+
+def is_stored(store: Git, commit: str) -> bool:
+    return store.path.exists() and bool(store.maybe("rev-parse", "--verify", "-q", f"{commit}^{{commit}}"))
+
+
+def stored_submodules(git: Git, commit: str) -> dict[str, str]:
+    """Like `gitlinks`, for the submodules whose files the mirror has, and for theirs in turn."""
+    store, found = Git(git.path / STORE), {}
+    pending = list(gitlinks(git, commit).items()) if store.path.exists() else []
+    for path, pinned in pending:
+        if is_stored(store, pinned):
+            found[path] = pinned
+            pending += [(f"{path}/{inner}", its) for inner, its in gitlinks(store, pinned).items()]
+    return found
 
 
 def _history(git: Git, commit: str) -> tuple[Graph, set[str]]:
@@ -72,7 +97,7 @@ def _config(commit: str) -> bytes:
     ).encode()
 
 
-def _tar(files: dict[str, bytes]) -> bytes:
+def _tar(files: dict[str, bytes], submodules: dict[str, str], store: Git) -> bytes:
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w") as archive:
         for folder in ("", "/objects", "/objects/pack", "/refs", "/refs/heads", "/refs/tags"):
@@ -83,4 +108,9 @@ def _tar(files: dict[str, bytes]) -> bytes:
             info = tarfile.TarInfo(f".git/{name}")
             info.size = len(content)
             archive.addfile(info, io.BytesIO(content))
+        for path, pinned in submodules.items():
+            with tarfile.open(fileobj=io.BytesIO(store.run("archive", f"--prefix={path}/", pinned))) as inner:
+                for info in inner:
+                    info.mtime, info.pax_headers = _LONG_AGO, {}
+                    archive.addfile(info, inner.extractfile(info) if info.isfile() else None)
     return buffer.getvalue()

@@ -17,7 +17,7 @@ def _new_dependencies(subject: ChangeInRepo) -> tuple[str, ...]:
 
 ECOSYSTEM = Ecosystem(
     languages=layout.LANGUAGES,
-    grammars=syntax.GRAMMARS,
+    grammars=(syntax.CPP, syntax.C),
     examples=examples.SYNTAX,
     role=layout.role,
     recipes=lambda subject: recipes.ladder(Project(subject)),
@@ -25,4 +25,5 @@ ECOSYSTEM = Ecosystem(
     suite=lambda subject: Project(subject).suite,
     new_dependencies=_new_dependencies,
     same_code=syntax.same_code,
+    builds_submodules=True,
 )

@@ -37,6 +37,20 @@ class CMakeLists:
         values |= {name: "ON" for name in names if _TESTS.fullmatch(name) and not _SPECIAL.search(name)}
         return [f"-D{name}={value}" for name, value in sorted({"BUILD_TESTING": "ON", **values}.items())]
 
+    def switches_around(self, words: list[str]) -> list[str]:
+        """The options that must be on for the lines with one of these words to be read."""
+        around: list[str] = []
+        found: set[str] = set()
+        for command, arguments in re.findall(r"(\w+)\s*\(([^()]*(?:\([^()]*\)[^()]*)*)\)", self.text):
+            if command.lower() == "if":
+                around.append(arguments.strip())
+            elif command.lower() in ("else", "elseif", "endif"):
+                around[-1:] = [] if command.lower() == "endif" else [""]
+            elif not set(words).isdisjoint(re.findall(r"[\w-]+", arguments)):
+                found.update(around)
+        options = found.intersection(self._first_arguments(r"\w*option"))
+        return sorted(name for name in options if not re.search(r"(?i)valgrind|memcheck|sanitiz|coverage", name))
+
     def needs_cxx23(self) -> bool:
         return bool(re.search(r"cxx_std_2[36]|CXX_STANDARD\s+2[36]", self.text))
 

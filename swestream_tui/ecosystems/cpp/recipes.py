@@ -37,7 +37,7 @@ _DEBIAN = {
     "zlib": "zlib1g-dev",
 }
 """By the name that CMake knows, in lower case."""
-_APT = """apt-get update -q
+APT = """apt-get update -q
 apt-get install -qy --no-install-recommends {}
 apt-get clean
 rm -rf /var/lib/apt/lists/*"""
@@ -79,7 +79,7 @@ def _recipe(project: Project, name: str, compiler: str, wanted: set[str]) -> Rec
     if "catch2" in wanted and merged.wants_catch3():
         wanted, toolchain = wanted - {"catch2"}, [*toolchain, "catch2=3.5"]
     packages = sorted({package for name in wanted for package in _DEBIAN.get(name, "").split()})
-    layers = (Layer("dependencies", _APT.format(shlex.join(packages))),) if packages else ()
+    layers = (Layer("dependencies", APT.format(shlex.join(packages))),) if packages else ()
     # What the change alters would be compiled again in every run.
     altered = {file.path for file in project.subject.change.files}
     tests = [path for path in project.tests if path in project.subject.base.paths]

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from itertools import dropwhile, takewhile
 from pathlib import Path
 
@@ -39,21 +40,48 @@ def _leave(result: str) -> str | None:
 CPP = Grammar(
     name="cpp",
     loader="tree_sitter_cpp:language",
-    suffixes=(".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".ipp", ".inl", ".tpp"),
+    suffixes=(".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".ipp", ".inl", ".tpp"),
     outline=(_HERE / "outline.scm",),
     traits=Traits(is_public=_is_public, compiled=True, tests_are_macros=True),
     mutations=(_HERE / "mutations.scm",),
     snippets=Snippets(
         declares=r"([>[:alnum:]_] +[*&]*|::|^)(NAMES) *\(([^;]*$|.*\{)|define +(NAMES)\(",
         leave=_leave,
+        agree="return 1;",  # A header may be C, which need not know `true` and `false`.
+        skip="{ if (0) { CODE } }",
         fail="__builtin_trap();",  # A project may be built without exceptions.
     ),
 )
-GRAMMARS = (CPP,)
+
+
+def _is_public_in_c(name: str, owners: tuple[str, ...], header: str) -> bool:
+    return not (name.startswith("_") or re.search(r"\bstatic\b", header))
+
+
+def _leave_c(result: str) -> str:
+    """`result` is the declarator of a function that returns a pointer, and its type otherwise."""
+    return (
+        "return;"
+        if result == "void"
+        else f"return ({result}){{0}};"
+        if re.fullmatch(r"[\w\s]+", result)
+        else "return 0;"
+    )
+
+
+C = replace(
+    CPP,
+    name="c",
+    suffixes=(".c",),
+    traits=Traits(is_public=_is_public_in_c, compiled=True),
+    mutations=(*CPP.mutations, _HERE / "mutations-c.scm"),
+    snippets=replace(CPP.snippets, leave=_leave_c),
+)
+"""C is parsed as C++, whose grammar and queries take in those of C."""
 
 
 def same_code(path: str, old: str, new: str) -> bool:
-    return _code(old) == _code(new)
+    return code_tokens(old) == code_tokens(new)
 
 
 def changed_cases(old: str, new: str) -> list[str]:
@@ -62,7 +90,7 @@ def changed_cases(old: str, new: str) -> list[str]:
     return [name for name, code in after.items() if before.get(name) != code]
 
 
-def _code(text: str) -> list[str]:
+def code_tokens(text: str) -> list[str]:
     """The tokens without comments, and with a line break wherever the preprocessor sees one."""
     words: list[str] = []
     for token in _parse(text).tokens():
@@ -80,8 +108,8 @@ def _cases(text: str) -> dict[str, list[str]]:
 
     `MACRO("title") {...}` is not C++, and would derail the parser. So it is read as `if (MACRO, "title") {...}`.
     """
-    words, found = _code(_CASE_START.sub(r"\1 if (\2,", text)), defaultdict[str, list[str]](list)
-    closing = _closing_brackets(words)
+    words, found = code_tokens(_CASE_START.sub(r"\1 if (\2,", text)), defaultdict[str, list[str]](list)
+    closing = closing_brackets(words)
     for start, word in enumerate(words):
         if (word in _BY_NAME or word in _BY_TITLE) and start - 1 in closing:
             body = closing[start - 1] + 1
@@ -90,7 +118,7 @@ def _cases(text: str) -> dict[str, list[str]]:
     return found
 
 
-def _closing_brackets(words: list[str]) -> dict[int, int]:
+def closing_brackets(words: list[str]) -> dict[int, int]:
     """For the place of each `(` and `{`, the place of the bracket that closes it, or else the end."""
     closing: dict[int, int] = {}
     for opener, closer in ("()", "{}"):

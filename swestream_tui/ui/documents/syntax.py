@@ -16,7 +16,8 @@ _SUFFIXES = {
     "typescript": "ts mts cts tsx",
     "go": "go",
     "java": "java",
-    "cpp": "c cc cpp cxx h hh hpp hxx",
+    "c": "c",
+    "cpp": "cc cpp cxx h hh hpp hxx",
     "bash": "sh",
     "toml": "toml",
     "yaml": "yml yaml",
@@ -45,7 +46,7 @@ def language_of(path: str) -> str:
 
 def language_named(name: str) -> str:
     """For a candidate's language."""
-    return name if name in _SUFFIXES else {"node": "typescript", "c": "cpp"}.get(name, "")
+    return name if name in _SUFFIXES else {"node": "typescript"}.get(name, "")
 
 
 @cache
