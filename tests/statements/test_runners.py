@@ -18,7 +18,7 @@ from tests.support.history import History
 pytestmark = [pytest.mark.sandbox, pytest.mark.optional]
 
 
-@pytest.mark.parametrize("language", ["go", "javascript", "typescript", "java", "cpp"])
+@pytest.mark.parametrize("language", ["go", "javascript", "typescript", "java", "c", "cpp"])
 def test_a_probe_fails_before_the_fix_and_passes_after_it(language, tmp_path):
     case = import_module(f"tests.ecosystems.test_{language}_conformance").CASE
     history = History(tmp_path / "project", case.date)
