@@ -17,8 +17,11 @@ _MOST_RUNS = 300
 _LONGEST_NAME = 100
 
 
-def results(data, script, entry):
-    """Nothing, unless the script shows that it reads the paragraphs as cases and can fail them."""
+def results(data, script, entry, asked, whole_seconds):
+    """Nothing, unless the script shows that it reads the paragraphs as cases and can fail them.
+
+    `asked` are the wanted ids, or None. `whole_seconds` is the time in which the script passed as it is, if it did.
+    """
     twin = Path(tempfile.mkdtemp())
     place = build.shadow(data, twin)
     entry = replace(
@@ -32,12 +35,19 @@ def results(data, script, entry):
     cases = paragraphs(build.text_of(data))
     if not _fails_a_wrong_case(run, cases):
         return []
-    found, pending, runs = [], [cases], 0
+    ids = {case: f"{build.relative(data)}::{_name(case)}" for case in cases}
+    if whole_seconds is not None:
+        return [(test, "passed", "", whole_seconds / len(ids)) for test in ids.values()]
+    wanted = [case for case in ids if asked is None or ids[case] in asked]
+    # The new ones are the likeliest to fail.
+    old = set(paragraphs(build.ask(["git", "show", f"HEAD:{build.relative(data)}"])))
+    pending = [group for is_old in (True, False) if (group := [case for case in wanted if (case in old) == is_old])]
+    found, runs = [], 0
     while pending and (runs := runs + 1) <= _MOST_RUNS:
         done = run(group := pending.pop())
         if done.succeeded or len(group) == 1:
             outcome, seconds = "passed" if done.succeeded else "failed", done.seconds / len(group)
-            found += [(f"{build.relative(data)}::{_name(case)}", outcome, done.ending, seconds) for case in group]
+            found += [(ids[case], outcome, done.ending, seconds) for case in group]
         else:
             pending += [group[len(group) // 2 :], group[: len(group) // 2]]
     return found

@@ -24,10 +24,14 @@ import scripts
 _FORCES = re.compile(r"-(?:include|imacros)[\s=]*(?:\S*/)?(\S+)|-D\s*(\w+)")
 
 
+def file_of(test):
+    return test.partition("::")[0]
+
+
 def is_asked(file, ids):
     """A data file's cases are run by its script."""
     names = [file, *JOB["data"].get(file, ())]
-    return ids is None or any(test.partition("::")[0] in names for test in ids)
+    return ids is None or any(file_of(test) in names for test in ids)
 
 
 def with_includers(sources):
@@ -103,12 +107,13 @@ def program_results(sources, steps, entries, ids):
     return found
 
 
-def script_results(file, entries):
+def script_results(file, entries, ids):
     starting = [entry for entry in entries if entry.starts(f"/testbed/{file}")] or [scripts.own_entry(file)]
     try:
-        found = scripts.results(file, starting)
+        found = scripts.results(file, starting) if ids is None or file in map(file_of, ids) else []
+        whole = next((seconds for test, outcome, _, seconds in found if (test, outcome) == (file, "passed")), None)
         for data in filter(os.path.isfile, absolute(JOB["data"].get(file, ()))):
-            found += data_files.results(data, f"/testbed/{file}", starting[0])
+            found += data_files.results(data, f"/testbed/{file}", starting[0], ids, whole)
     except Killed:
         return []
     return found
@@ -131,7 +136,7 @@ def results_of(ids):
     check_assertions(steps)
     entries = entries_of(system)
     results = program_results(sources, steps, entries, ids)
-    results += [result for file in script_files for result in script_results(file, entries)]
+    results += [result for file in script_files for result in script_results(file, entries, ids)]
     if any("No such file" in message for _, outcome, message, _ in results if outcome == "unloaded"):
         submodules.explain()
     return [

@@ -159,6 +159,15 @@ CASES = {
         ],
         ["weight"],
     ),
+    "c": (
+        {"shelf.c": "int size;\n"},
+        {
+            "shelf.c": "int size;\nstatic int weigh(void) { return 1; }\nchar *shelf_take(int n) { return 0; }\n",
+            "tests/shelf.c": '#include "../shelf.c"\nint main(void) { return shelf_take(weigh()) != 0; }\n',
+        },
+        ["In `shelf.c`: `char *shelf_take(int n)`"],
+        ["weigh"],
+    ),
     "cpp": (
         {"include/shelf.hpp": CPP.format("", "")},
         {"include/shelf.hpp": CPP.format(*CPP_MORE), "test/test_shelf.cpp": CPP_TEST},

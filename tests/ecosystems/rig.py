@@ -9,6 +9,7 @@ from swestream_tui.activity import Activity
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.snapshot import ChangeInRepo
+from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.grading import Exam, Grader
 from swestream_tui.sandbox.protocol import Command
 from swestream_tui.services import open_services
@@ -65,6 +66,12 @@ class Rig:
             recipe, commit, lambda: change.mirror.testbed(commit), LIMITS, Activity()
         )
         return self._wait(build)
+
+    def build_as_a_stage(self, change):
+        """Like `build`, with what the environment stage does around it."""
+        candidate = Candidate("id", "local/project", "", change.base, "", 0, language=change.subject.language)
+        bench = Workbench(self._services.runtime, change.mirror, candidate, LIMITS, 900, Activity())
+        return self._wait(bench.build(change.recipes[0]))
 
     def run(self, image, change, solution="", turn=0, tests=True, only=None, clock_offset=0, more=()):
         """`more` are patches to apply after the change's tests."""

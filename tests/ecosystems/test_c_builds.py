@@ -6,6 +6,8 @@ import pytest
 
 from swestream_tui.domain.listing import derive
 from swestream_tui.domain.outcome import Outcome, Pair
+from swestream_tui.sandbox.images import BuildFailed
+from swestream_tui.sources import submodules
 from tests.ecosystems.rig import Change
 from tests.support.history import History
 
@@ -158,3 +160,20 @@ def test_a_tcl_runner_is_given_one_file_at_a_time(rig, tmp_path):
     assert runs.lists.f2p == ("tests/unit/limits.tcl::7 is kept",)
     assert runs.lists.p2p == ("tests/unit/limits.tcl::one is kept",)
     assert runs.before.message(runs.lists.f2p[0]) == "Expected 7, got 3"
+
+
+@pytest.mark.optional
+def test_c5_a_submodule_is_built_or_the_reason_names_it(rig, history, tmp_path):
+    library = History(tmp_path / "library")
+    pinned = library.commit("Start", {"most.c": MOST % 3})
+    files = {"Makefile": "tool: tool.o kit/most.o\n", "tool.c": TOOL, "tests/seven.t": TAP % 3}
+    history.commit("Start", files | {".gitmodules": '[submodule "kit"]\npath = kit\nurl = ../library\n'})
+    (history.path / "kit").mkdir()
+    history.git("update-index", "--add", "--cacheinfo", f"160000,{pinned},kit")
+    history.commit("Add it")
+    change = Change(history, {"tool.c": TOOL + "int more;\n"}, "c")
+    submodules.note_source(change.mirror, str(history.path))
+    with pytest.raises(BuildFailed, match="the submodule kit is empty: run `git submodule update"):
+        rig.build_as_a_stage(change)
+    history.git("clone", "-q", "--bare", str(library.path), ".git/modules/kit")
+    assert rig.shell(rig.build_as_a_stage(change), "git status --short; echo 7 | ./tool") == "3\n"

@@ -31,7 +31,7 @@ def plan(project: Project, more: Iterable[str] = ()) -> TestPlan:
     programs = sorted({*project.programs.files, *project.old_programs.files})
     # A file such as `src/unit_test.c` may be a part of the product, and is then compiled as it stands.
     helping = (path for path in subject.merged.paths if path.endswith(layout.CODE) and _is_test_helper(path))
-    words = (word for system in project.systems for word in re.findall(r"[\w.]+", project.after(system).text))
+    words = (word for system in project.systems for word in re.findall(r"(?:-D)?([\w.]+)", project.after(system).text))
     helpers = recipes.builder(
         project,
         project.systems[0],
