@@ -32,7 +32,7 @@ async def bring(mirror: Mirror, commit: str) -> dict[str, str]:
 
 
 async def _bring(store: Mirror, git: Git, commit: str, location: str, prefix: str) -> dict[str, str]:
-    absent = {}
+    absent: dict[str, str] = {}
     for path, pinned in (await asyncio.to_thread(gitlinks, git, commit)).items():
         places, cause = await asyncio.to_thread(_places, git, commit, path, location)
         found = ""
