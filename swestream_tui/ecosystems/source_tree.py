@@ -26,9 +26,10 @@ class SourceTree:
         """The language with the most source files, among those that have a manifest at the top if any does."""
         files = [path for path in self._snapshot.paths if language_of(path)]
         built = self._with_manifest(depth=0)
-        if self._only_extends(built):
+        has_c = any(language_of(path) == "c" for path in files)
+        if has_c and self._only_extends(built):
             files = [path for path in files if language_of(path) != "c"] or files
-        elif "Makefile" in self._snapshot.paths and any(language_of(path) == "c" for path in files):
+        elif has_c and "Makefile" in self._snapshot.paths:
             built.add(ecosystems.for_language("c"))
         files = [path for path in files if ecosystems.for_language(self.language_of(path) or "") in built] or files
         sources = [path for path in files if role_of(path) is Role.SOURCE] or files
