@@ -37,6 +37,15 @@ IDLE_SECONDS = 20
 PREVIEW = r"╭─ \S+-\w+ ─"
 """The preview's frame is drawn again only when the cursor is on another candidate, and after the list is."""
 TABS, ESCAPE = "Origin", "\x1b[27u"
+PASTE = "\x1b[200~", "\x1b[201~"
+SEARCHES = {
+    "a repository": "repo:made/r77",
+    "a word of a few hundred candidates": "1234",
+    "a word of every candidate": "reading",
+    "a language": "lang:go",
+    "a word of 45%, all at the list's end": "notice",
+    "one candidate": "made__huge",
+}
 ROUND = [
     *[("move the cursor", "j", PREVIEW)] * 12,
     *[("move the cursor", "\x1b[6~", PREVIEW)] * 4,
@@ -49,7 +58,7 @@ ROUND = [
     *[("jump, or change view or sort", "s", PREVIEW)] * 4,
     ("jump, or change view or sort", "F", PREVIEW),
     ("jump, or change view or sort", "f", PREVIEW),
-    ("change screen", "2", "Validation"),
+    ("change screen", "2", "Statement"),
     *[("change tab or candidate", " ", "made__")] * 2,
     ("change screen", "3", "Yield by"),
     ("change screen", "4", "Sources"),
@@ -160,9 +169,24 @@ def busy(workspace):
     return asyncio.run(unfinished())
 
 
+def searched(terminal, words):
+    """Wall and CPU milliseconds from the last key to the frame with the results. The median of five, by CPU time."""
+    times = []
+    for _ in range(5):
+        terminal.type(f"/{ESCAPE}")
+        terminal.drain(0.5)
+        terminal.press("/", "rollout:")
+        terminal.drain(1)
+        cpu, seconds = terminal.cpu_seconds(), terminal.press(f"{PASTE[0]}{words}{PASTE[1]}\r", f"/{words[:12]}.* of ")
+        times.append((seconds * 1000, (terminal.cpu_seconds() - cpu) * 1000))
+        terminal.drain(0.5)
+    return sorted(times, key=lambda pair: pair[1])[2]
+
+
 def open_huge(terminal):
-    terminal.press("/", "rollout:")
-    steps = {"Search": timed(terminal, "made__huge\r", "1 of 1 ")}
+    steps = {}
+    for name, words in SEARCHES.items():
+        steps[f"Search: {name}"] = searched(terminal, words)
     steps["Open a 100 MB log"] = timed(terminal, "\r", "compiling a huge")
     steps["Go to its top"] = timed(terminal, "g", "── review")
     timed(terminal, "]", TABS)
@@ -175,6 +199,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--candidates", type=int, default=200_000)
     parser.add_argument("--rounds", type=int, default=8, help=f"of {len(ROUND)} keys each")
+    parser.add_argument("--attached-only", action="store_true", help="start no sandbox")
     parser.add_argument("--engine", type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.engine:
@@ -192,6 +217,9 @@ def main():
         with subprocess.Popen([sys.executable, __file__, "--engine", folder], **pipes) as engine:
             engine.stdout.readline()
             attached = measure(workspace, options.rounds)
+        if options.attached_only:
+            print_table(("", "Attached"), list(attached.items()))
+            return
         asyncio.run(pause_all(workspace))
         own = measure(workspace, options.rounds, "run", "--sample")
     print_table(("", "Attached", "Own engine"), [(name, attached[name], own[name]) for name in attached])

@@ -10,7 +10,6 @@ import tempfile
 from pathlib import Path
 
 from swestream_tui.domain.candidate import State
-from swestream_tui.settings import load_settings
 from swestream_tui.store.database import open_database
 from swestream_tui.store.views.overview import UNFINISHED
 from swestream_tui.ui.app import SwestreamApp
@@ -19,7 +18,7 @@ from swestream_tui.ui.session import Session
 from swestream_tui.workspace import Workspace
 
 FOLDER = Path(__file__).parents[1] / "docs" / "screenshots"
-SIZE = (148, 36)
+SIZE = (148, 40)
 FONTS = "ui-monospace, 'DejaVu Sans Mono', Menlo, Consolas, monospace"
 
 
@@ -64,7 +63,8 @@ async def tour(pilot):
     await until(lambda: not session.pulse.total(*UNFINISHED))
     await app.dashboard.action_view("ACCEPTED")
     await shoot("candidate", "enter", "right", "right")
-    await shoot("review", "2", "f")
+    await shoot("review", "2")
+    await shoot("behaviour", "f", "j")
     await shoot("insights", "3")
 
 
@@ -73,8 +73,10 @@ async def main():
     FOLDER.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace.at(Path(folder))
-        settings = load_settings(workspace.settings_file, ["engine.slots=1", "engine.sample_seconds=0.25"])
-        engine = EngineThread(workspace, settings, locked=True)
+        engine = EngineThread(
+            workspace, ["engine.slots=1", "engine.sample_seconds=0.25", "engine.congested_cpu=1"], locked=True
+        )
+        settings = engine.read_settings()
         async with open_database(workspace.database) as db:
             try:
                 async with SwestreamApp(Session(workspace, settings, db, db, engine)).run_test(size=SIZE) as pilot:

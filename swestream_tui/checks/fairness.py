@@ -42,7 +42,8 @@ def judge(task: Task, needs: Sequence[Need]) -> Finding:
         message = f"the statement neither shows nor states what {one_line(test, 150)} demands"
         message += f", and {obstacle}" if obstacle else ""
         message += f" (and {count(len(missed) - 1, 'more test')})" if missed[1:] else ""
-        return Finding(Check.FAIRNESS, False, message, StageName.TESTS if obstacle else StageName.DESCRIBE)
+        stage = StageName.TESTS if obstacle else StageName.DESCRIBE
+        return Finding(Check.FAIRNESS, False, message, stage, tests=tuple(test for test, _ in missed))
     message = f"the statement gives what the tests take from the fix: {_listed([need.text for need in needs])}"
     message = message if needs else "the tests take no new name or message from the fix"
     if dropped := list(task.validation.lists.dropped.values()).count(DROPPED):

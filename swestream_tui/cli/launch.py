@@ -63,7 +63,7 @@ def _show_app(call: Invocation, engine: bool) -> bool:
 
     gc.freeze()  # A full collection over all that is imported would show as a stutter.
     gc.enable()
-    return run_app(call.workspace, call.settings, engine)
+    return run_app(call.workspace, call.settings, call.flags, engine)
 
 
 def _check_podman() -> None:

@@ -185,9 +185,16 @@ class Undo:
     """The candidate as it was before the decision."""
 
 
+@dataclass(frozen=True)
+class UndoEdit:
+    """A person takes back a new statement or a dropped test, after the task has been checked again."""
+
+    before: Record
+
+
 EngineEvent = Started | Frozen | Finished | Failed | Interrupted
 SettingsEvent = CapReached | ModelAdded | Revived
 Decision = Accept | Dismiss | Return | EditStatement | DropTest
 """What a person can undo."""
-PersonEvent = Decision | Pause | Resume | Retry | Tag | Undo
+PersonEvent = Decision | Pause | Resume | Retry | Tag | Undo | UndoEdit
 Event = EngineEvent | SettingsEvent | PersonEvent | DiscussionFound | Rechecked | FlakesKnown | Imported

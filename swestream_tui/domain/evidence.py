@@ -64,6 +64,14 @@ class Hunk:
     """Where it starts in the fix, from 1."""
 
 
+@dataclass(frozen=True)
+class NeededHunk:
+    line: int
+    """Where it starts in the fix, from 1."""
+    tests: tuple[str, ...]
+    """The F2P tests that were seen not to pass without it."""
+
+
 class MutantKind(StrEnum):
     CONDITION = "condition"
     OPERATOR = "operator"
@@ -100,6 +108,7 @@ class Strength:
     mutants: int = 0
     """How many mutants were tried."""
     survivors: tuple[Mutant, ...] = ()
+    needed: tuple[NeededHunk, ...] = ()
 
     @property
     def share(self) -> float:

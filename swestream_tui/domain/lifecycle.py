@@ -83,6 +83,8 @@ def _move(record: Record, event: Event) -> Record:
             return replace(record, dossier=replace(record.dossier, tags=tuple(sorted(tags))))
         case events.EditStatement(text):
             return _edit(record, text)
+        case events.UndoEdit(before):
+            return _undo_edit(record, before.dossier)
         case _:
             return replace(record, candidate=_mark(record.candidate, event))
 
@@ -287,6 +289,21 @@ def _undo(record: Record, before: Record) -> Record:
     if not candidate.state.is_final:
         candidate = _queued(replace(candidate, paused=candidate.paused or now.paused), candidate.stage)
     return Record(candidate, replace(before.dossier, tags=record.dossier.tags))
+
+
+def _undo_edit(record: Record, before: Dossier) -> Record:
+    """The old verdict is not restored with the old text and lists: the task is checked once more."""
+    candidate, now, then = record.candidate, record.dossier.validation, before.validation
+    if not (now and then and before.statement and now.last == then.last and candidate.stage is StageName.REVIEW):
+        raise InputError(f"{candidate.id} has moved on since that decision, so it cannot be undone.")
+    flaky = [test for test, cause in now.lists.dropped.items() if cause == UNSTABLE]
+    validation = replace(now, lists=then.lists.without(flaky, UNSTABLE))
+    statement = replace(before.statement, basis=validation.basis)
+    dossier = replace(record.dossier, validation=validation, statement=statement, dropped_tests=before.dropped_tests)
+    if not _has_both_lists(dossier):
+        raise InputError(f"The tests that {candidate.id} listed before have since proved flaky.")
+    dossier = replace(dossier, review=None, feedback=None)
+    return _reopen(record, replace(candidate, failed_reviews=0), dossier, StageName.REVIEW)
 
 
 def _reopen(old: Record, candidate: Candidate, dossier: Dossier, stage: StageName) -> Record:

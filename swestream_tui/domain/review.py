@@ -36,6 +36,8 @@ class Finding:
     author: str = RULES
     fatal: bool = False
     """Neither a revision nor a person can make the task sound."""
+    tests: tuple[str, ...] = ()
+    """The listed tests that it is about."""
 
 
 @dataclass(frozen=True)

@@ -46,3 +46,12 @@ def first_few(lines: Sequence[str], most: int) -> list[str]:
 
 def size(amount: float) -> str:
     return f"{amount / 2**30:.1f} GiB" if amount >= 2**30 else f"{amount / 2**20:.0f} MiB"
+
+
+def duration(seconds: float) -> str:
+    minutes, hours, days = (int(seconds // unit) for unit in (60, 3600, 86400))
+    if seconds < 60:
+        return f"{max(seconds, 0):.0f}s" if seconds >= 1 or seconds <= 0 else "<1s"
+    if minutes < 60:
+        return f"{minutes}m{int(seconds % 60):02}s" if minutes < 10 else f"{minutes}m"
+    return f"{hours}h{minutes % 60:02}m" if hours < 48 else f"{days}d"

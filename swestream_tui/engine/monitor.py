@@ -14,7 +14,7 @@ from swestream_tui.engine.host import Host
 from swestream_tui.engine.scheduler import Scheduler
 from swestream_tui.engine.stage_job import StageJob
 from swestream_tui.services import Services
-from swestream_tui.store import resources, runs
+from swestream_tui.store import resources, runs, trends
 
 TIDY_SECONDS = 15
 
@@ -27,6 +27,7 @@ class Monitor:
         self._scheduler, self._admission, self._host, self._doing = scheduler, admission, host, doing
         self._started_at = services.db.clock()
         self._load: HostLoad | None = None
+        self._trends = trends.Recorder()
 
     async def beat(self) -> None:
         while True:
@@ -37,7 +38,8 @@ class Monitor:
                     await job.report(tx)
                 if decision:
                     await runs.record(tx, "intake", decision)
-                await runs.set_status(tx, self._status(load))
+                await runs.set_status(tx, status := self._status(load))
+                await self._trends.add(tx, status)
             await asyncio.sleep(self._settings.sample_seconds)
 
     async def tidy(self) -> None:

@@ -10,7 +10,7 @@ from swestream_tui.analysis.inert import code_hunks
 from swestream_tui.analysis.mutants import mutants
 from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.domain.candidate import StageName
-from swestream_tui.domain.evidence import Hunk, Mutant, Strength
+from swestream_tui.domain.evidence import Hunk, Mutant, NeededHunk, Strength
 from swestream_tui.domain.outcome import Outcome, TestRun
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.review import Check, Finding
@@ -46,16 +46,22 @@ async def measure(
     prober = Prober(bench, "strength")
     deadline = time.monotonic() + stage_seconds / 2 - task.validation.seconds
 
-    async def is_noticed(label: str, solution: str) -> bool | None:
+    f2p = task.validation.lists.f2p
+    needed = [] if left_out else [NeededHunk(hunks[0].line, f2p)]
+
+    async def is_noticed(label: str, solution: str, lacking: Hunk | None = None) -> bool | None:
         for tests in rounds:
             run = await prober.run(task, label, solution, tests) if time.monotonic() < deadline else None
             if (noticed := _notices(run, tests)) is not False:
+                if run and lacking:
+                    unmet = (test for test in set(f2p).intersection(tests) if run.outcome(test) is not Outcome.PASSED)
+                    needed.append(NeededHunk(lacking.line, tuple(sorted(unmet))))
                 return noticed
         return False
 
     by_hunk: dict[Hunk, bool] = {}
     for hunk in left_out:
-        if (noticed := await is_noticed(f"without a hunk of {hunk.path}", without(fix, hunk))) is not None:
+        if (noticed := await is_noticed(f"without a hunk of {hunk.path}", without(fix, hunk), hunk)) is not None:
             by_hunk[hunk] = noticed
     by_mutant: list[tuple[Mutant, bool]] = []
     for mutant, patch in mutated:
@@ -68,7 +74,7 @@ async def measure(
         return None
     unnoticed = tuple(hunk for hunk, noticed in by_hunk.items() if not noticed)
     survivors = tuple(mutant for mutant, noticed in by_mutant if not noticed)
-    return Strength(basis, len(hunks), len(by_hunk), unnoticed, len(by_mutant), survivors)
+    return Strength(basis, len(hunks), len(by_hunk), unnoticed, len(by_mutant), survivors, tuple(needed))
 
 
 def judge(strength: Strength | None, least: float) -> Finding:

@@ -1,5 +1,7 @@
 """A recipe that the user gives for one repository."""
 
+import re
+from dataclasses import replace
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -70,7 +72,9 @@ _UNUSED: dict[ServiceKind, set[str]] = {
 class RecipeSettings(Section):
     toolchain: tuple[str, ...] = ()
     layers: tuple[LayerSettings, ...] = ()
-    install: LayerSettings
+    install: LayerSettings | None = None
+    """Without it, the rest is added to each recipe of the rules."""
+    setup: str = ""
     versions: str = ""
     runner: RunnerSettings | None = None
     services: tuple[ServiceSettings, ...] = ()
@@ -82,8 +86,30 @@ class RecipeSettings(Section):
             raise ValueError("two services have the same port")
         return self
 
+    def added_to(self, recipe: Recipe) -> Recipe:
+        """A package of the toolchain takes the place of one with the same name."""
+        named = {_package_name(package) for package in self.toolchain}
+        kept = tuple(package for package in recipe.toolchain if _package_name(package) not in named)
+        own = self.recipe()
+        script = f"(\n{recipe.install.script.strip() or ':'}\n)\n{self.setup}"
+        return replace(
+            recipe,
+            toolchain=kept + self.toolchain,
+            layers=recipe.layers + own.layers,
+            install=replace(recipe.install, script=script) if self.setup.strip() else recipe.install,
+            versions=self.versions or recipe.versions,
+            runner=own.runner or recipe.runner,
+            services=own.services + recipe.services,
+        )
+
     def recipe(self) -> Recipe:
+        install = self.install.layer() if self.install else Layer("given", "")
+        install = replace(install, script=f"{install.script}\n{self.setup}") if self.setup else install
         layers = tuple(layer.layer() for layer in self.layers)
         runner = Runner(self.runner.command, self.runner.reader) if self.runner else None
         services = tuple(each.service() for each in self.services)
-        return Recipe("given", self.toolchain, layers, self.install.layer(), self.versions, PERSON, runner, services)
+        return Recipe("given", self.toolchain, layers, install, self.versions, PERSON, runner, services)
+
+
+def _package_name(package: str) -> str:
+    return re.split(r"[ =<>!~]", package)[0]

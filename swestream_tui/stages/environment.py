@@ -114,7 +114,8 @@ async def _search(step: Step, change: Change, faulty: Environment | None) -> Rec
 
 async def _ladder(step: Step, change: Change) -> list[Recipe]:
     """The recipes to try, in order. Whatever worked for the repository's nearest change comes first."""
-    if given := step.settings.recipes.get(step.candidate.repo):
+    given = step.settings.recipes.get(step.candidate.repo)
+    if given and given.install:
         return [given.recipe()]
     nearest = (await resources.nearest_validated(step.db, step.candidate)).environment
     repair = await lessons.nearest_repair(step.db, step.candidate)
@@ -125,6 +126,8 @@ async def _ladder(step: Step, change: Change) -> list[Recipe]:
         if not repairs:
             raise
         return repairs
+    if given:
+        by_rule, repairs = list(map(given.added_to, by_rule)), []
     if nearest and nearest.recipe.author == RULES:
         return sorted(by_rule, key=lambda recipe: recipe.name != rung_name(nearest.recipe.name)) + repairs
     return repairs + by_rule

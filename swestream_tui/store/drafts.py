@@ -8,6 +8,7 @@ from swestream_tui.store.database import Database, Reader
 class Draft(StrEnum):
     STATEMENT = "statement"
     NOTE = "note"
+    SETTINGS = "settings"
 
 
 async def get(db: Reader, kind: Draft, candidate_id: str) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import signal
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 
 from swestream_tui.domain.candidate import State
@@ -23,13 +24,13 @@ SETTLED_SECONDS = 2
 """What exists by then lasts as long as the app, and a collection that walked it all would hold up a key."""
 
 
-def run_app(workspace: Workspace, settings: Settings, engine: bool) -> bool:
+def run_app(workspace: Workspace, settings: Settings, flags: Sequence[str], engine: bool) -> bool:
     """With `engine`, the caller holds the workspace's lock and the app runs the engine. Without, it attaches.
 
     Returns whether the user wants the work to go on without the app.
     """
     sys.setswitchinterval(SWITCH_SECONDS)
-    return asyncio.run(_run(workspace, settings, EngineThread(workspace, settings, engine)))
+    return asyncio.run(_run(workspace, settings, EngineThread(workspace, flags, engine)))
 
 
 async def _run(workspace: Workspace, settings: Settings, engine: EngineThread) -> bool:

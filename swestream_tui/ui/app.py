@@ -17,7 +17,7 @@ from swestream_tui.domain.text import count, plain
 from swestream_tui.store import candidates, queue
 from swestream_tui.store.views import preferences
 from swestream_tui.store.views.listing import Query
-from swestream_tui.ui import theme
+from swestream_tui.ui import remedies, theme
 from swestream_tui.ui.documents import syntax
 from swestream_tui.ui.palette import KeyCommands
 from swestream_tui.ui.screens.base import TALL, WIDE, MainScreen
@@ -64,7 +64,7 @@ class SwestreamApp(App[None]):
     def _settle_in(self) -> None:
         """What can wait for the first paint."""
         if self.session.engine.locked:
-            self.session.engine.start()
+            self.session.engine.start(self.session.settings)
         self.run_worker(_warm_up, thread=True)
 
     async def tick(self) -> None:
@@ -73,6 +73,8 @@ class SwestreamApp(App[None]):
         try:
             if screen and screen.is_mounted:
                 await screen.update()
+            for news in await remedies.follow_trials(self.session):
+                self.notify(plain(news), title="The trial", timeout=30, markup=False)
         except SwestreamError as error:
             self.session.say(str(error))
         if self.session.engine.failure != self._failure:

@@ -57,14 +57,14 @@ def gauge(share: float, width: int) -> Line:
     return bar([(share, "bad" if share >= 0.9 else "warn" if share >= 0.75 else "teal")], width)
 
 
-def sparkline(values: Sequence[float], height: int = 1) -> list[Line]:
-    """From the top row down."""
-    highest = max(values, default=0) or 1
+def sparkline(values: Sequence[float], height: int = 1, top: float = 0, style: str = "ok") -> list[Line]:
+    """From the top row down. It is scaled to `top`, or else to the highest value."""
+    highest = top or max(values, default=0) or 1
     eighths = [math.ceil(value / highest * height * 8) for value in values]
 
     def cell(level: int, row: int) -> tuple[str, str]:
         if level > row * 8:
-            return _LEVELS[min(level - row * 8, 8) - 1], "ok"
+            return _LEVELS[min(level - row * 8, 8) - 1], style
         return (" ", "") if row else (_LEVELS[0], "faint")
 
     return [line(*(cell(level, row) for level in eighths)) for row in reversed(range(height))]
@@ -84,15 +84,6 @@ def short(value: float) -> str:
         if value >= limit:
             return f"{value / limit:.{1 if value < 10 * limit else 0}f}{unit}"
     return f"{value:.0f}"
-
-
-def duration(seconds: float) -> str:
-    minutes, hours, days = (int(seconds // unit) for unit in (60, 3600, 86400))
-    if seconds < 60:
-        return f"{max(seconds, 0):.0f}s" if seconds >= 1 or seconds <= 0 else "<1s"
-    if minutes < 60:
-        return f"{minutes}m{int(seconds % 60):02}s" if minutes < 10 else f"{minutes}m"
-    return f"{hours}h{minutes % 60:02}m" if hours < 48 else f"{days}d"
 
 
 def choices(labels: Mapping[str, Part], chosen: str, action: str, width: int = 1000) -> Line:

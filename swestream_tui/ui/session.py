@@ -1,14 +1,35 @@
 """What all screens share."""
 
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from swestream_tui.settings import Settings
+from swestream_tui.store import decisions
 from swestream_tui.store.database import Database
+from swestream_tui.store.views.advice import Advice
 from swestream_tui.store.views.overview import Pulse
 from swestream_tui.ui.engine import EngineThread
 from swestream_tui.workspace import Workspace
 
 NOTICE_SECONDS = 6
+
+
+@dataclass(frozen=True)
+class Undoable:
+    """What one key press did."""
+
+    ids: list[str]
+    steps: Sequence[Callable[[], Awaitable[object]]]
+    """They take it back, from the last to the first."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One candidate that is being retried to see whether some advice was well followed."""
+
+    candidate_id: str
+    advice: Advice
 
 
 @dataclass
@@ -20,8 +41,9 @@ class Session:
     """A second connection, for queries that may scan, so that a key press never queues behind one."""
     engine: EngineThread
     pulse: Pulse = field(default_factory=Pulse)
-    undoable: list[list[int]] = field(default_factory=list)
-    """The decisions made since the app opened. Those of one key press are undone together."""
+    undoable: list[Undoable] = field(default_factory=list)
+    """The decisions made since the app opened."""
+    trials: list[Trial] = field(default_factory=list)
     keep_running: bool = False
     """Whether the user, on quitting, asked for the work to go on without the app."""
     _notice: tuple[str, float] = ("", 0)
@@ -37,6 +59,14 @@ class Session:
     def notice(self) -> str:
         text, at = self._notice
         return text if self.db.clock() - at < NOTICE_SECONDS else ""
+
+    def start_engine(self) -> bool:
+        """With the settings as the file has them now. False if an engine already runs."""
+        self.settings = self.engine.read_settings()
+        return self.engine.start(self.settings)
+
+    def decided(self, ids: list[str], made: Sequence[int]) -> None:
+        self.undoable.append(Undoable(ids, [partial(decisions.undo, self.db, each) for each in made]))
 
     def say(self, text: str) -> None:
         self._notice = (text, self.db.clock())

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from swestream_tui.domain.candidate import State
+from swestream_tui.store import candidates, records
 from tests.ui import made
 
 OLD = "tests/test_spans.py::test_0"
@@ -35,3 +36,15 @@ def test_a_dropped_test_and_a_new_statement_send_the_task_to_review(task, swestr
     )
     assert shown["validation"]["lists"]["dropped"] == {OLD: "a person dropped it"}
     assert "last test of its list" in swestream("review", task, "--drop-test", OLD[:-1] + "1", code=2).stderr
+
+
+async def test_an_example_is_added_and_many_are_decided_and_undone(db, task, swestream, tmp_path):
+    other, new = await made.add(db, "made__spans-2"), "tests/test_spans.py::test_negative"
+    assert "--example FILE" in swestream("review", task, "--add-example", new, code=2).stderr
+    (tmp_path / "example.py").write_text('parse("-1h")  # -3600\n')
+    swestream("review", task, "--add-example", new, "--example", tmp_path / "example.py")
+    assert (await records.task(db, task)).statement.text.endswith('```python\nparse("-1h")  # -3600\n```')
+    swestream("review", task, other, "--reject")
+    assert (await candidates.totals(db))[State.REJECTED] == 2
+    swestream("review", task, other, "--undo")
+    assert [(await candidates.get(db, name)).state for name in (task, other)] == ["waiting", "held"]

@@ -2,7 +2,6 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from swestream_tui.settings import load_settings
 from swestream_tui.store import candidates
 from swestream_tui.store.database import open_database
 from swestream_tui.ui.app import SwestreamApp
@@ -62,8 +61,8 @@ def opened(workspace, db, monkeypatch):
 
     @asynccontextmanager
     async def open_app(*flags, size=(140, 40), engine=False, theme=None):
-        settings = load_settings(workspace.settings_file, ["sandbox.base_image=bootstrap", *flags])
-        thread = EngineThread(workspace, settings, engine)
+        thread = EngineThread(workspace, ["sandbox.base_image=bootstrap", *flags], engine)
+        settings = thread.read_settings()
         async with open_database(workspace.database, db.clock) as slow:
             try:
                 async with SwestreamApp(Session(workspace, settings, db, slow, thread), theme).run_test(

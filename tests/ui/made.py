@@ -6,7 +6,7 @@ from swestream_tui.domain.candidate import STAGES, Candidate, Repository, StageN
 from swestream_tui.domain.change import Change, ChangedFile, FileStatus, Passage, PassageKind, Role
 from swestream_tui.domain.evidence import Evidence, Secrets
 from swestream_tui.domain.found import Found
-from swestream_tui.domain.outcome import Outcome, Pair, RunIds, TestLists, Trial
+from swestream_tui.domain.outcome import Outcome, Pair, RunIds, TestLists, TestResult, Trial
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.recipe import Environment, Layer, Recipe, TestPlan
 from swestream_tui.domain.resources import Limits, Usage
@@ -17,6 +17,7 @@ from tests.support.runs import run_of
 
 LIMITS = Limits(4, 8 * 2**30, 16 * 2**30)
 ADDED = "return _split_sign(text.strip())"
+FAILURE = "assert 300 == -300"
 STATEMENT = f"""A negative duration is read as a positive one
 
 `parse("-5m")` returns 300. It should return -300, as `format` writes a negative duration with that sign.
@@ -83,10 +84,11 @@ async def add(db, name, state=State.HELD, parts=None, log="$ pytest\n3 passed\n"
 async def _store(db, name, parts):
     """Stores a dossier, with a last pair of runs that agrees with its lists."""
     lists = parts.validation.lists
-    [new], passing = lists.f2p, dict.fromkeys(lists.p2p, Outcome.PASSED)
-    text = new.partition("::")[2]
-    before = run_of({**passing, new: Outcome.FAILED}, output=f"FAILED {text}")
-    after = run_of({**passing, new: Outcome.PASSED}, output=f"PASSED {text}")
+    passing, text = dict.fromkeys(lists.p2p, Outcome.PASSED), lists.f2p[0].partition("::")[2]
+    before = run_of(passing, output=f"FAILED {text}")
+    failures = tuple(TestResult(test, Outcome.FAILED, FAILURE) for test in lists.f2p)
+    before = replace(before, results=before.results + failures)
+    after = run_of(passing | dict.fromkeys(lists.f2p, Outcome.PASSED), output=f"PASSED {text}")
     last = await results.save(db, name, Trial(Pair(before, after)))
     async with db.transaction() as tx:
         await candidates.save_dossier(tx, name, replace(parts, validation=replace(parts.validation, last=last)))

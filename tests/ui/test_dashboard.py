@@ -8,6 +8,7 @@ from swestream_tui.domain.candidate import StageName, State
 from swestream_tui.domain.status import EngineStatus
 from swestream_tui.store import candidates, commands, decisions, rollouts, runs
 from swestream_tui.store.views import overview, preferences
+from swestream_tui.store.views.listing import Query, View
 from swestream_tui.ui import theme
 from tests.support.history import History
 from tests.support.podman import eventually
@@ -230,3 +231,43 @@ async def test_the_theme_is_kept_and_no_color_means_none(opened, db, monkeypatch
         for key in ("j", "2", "b"):
             await user.press(key)
             assert not colours(user)
+
+
+async def test_screened_changes_stay_out_of_the_way_until_asked_for(opened, db):
+    await made.add(db, "docs-1", State.REJECTED, stage=StageName.SELECT)
+    async with opened() as user:
+        await user.sees("screened out all of 1 change", "screened 1")
+        await user.press("F")
+        assert user.row == "docs-1"
+        await user.press("f", "slash", *"docs", "enter")
+        assert (user.row, user.listing.wanted.view) == ("docs-1", View.ALL)
+
+
+@pytest.mark.sandbox
+async def test_a_search_is_saved_listed_and_exported(opened, db, swestream, tmp_path):
+    for name, language in (("spans-1", "go"), ("spans-2", "python"), ("spans-3", "go")):
+        await made.add(db, name, State.ACCEPTED, language=language)
+    await decisions.accept(db, "spans-3")
+    await decisions.tag(db, "spans-3", "easy")
+    await made.add(db, "spans-4", State.REJECTED, language="go")
+    async with opened() as user:
+        await user.press("slash", *"lang:go", "enter", "ctrl+s", *"mine", "enter", "escape", "b")
+        await user.sees("mine  all, by status, /lang:go")
+        await user.press("enter", "e", "tab")
+        await user.sees("the 2 that the search lists")
+        await user.paste(str(tmp_path / "go.jsonl"))
+        await user.press("up", "up", "right", "enter")
+        await user.is_told("Wrote 1 task")
+    assert json.loads((tmp_path / "go.jsonl").read_text())["instance_id"] == "spans-3"
+    assert swestream("list", "--ids", "--saved", "mine", "--search", "by:person tag:easy").stdout == "spans-3\n"
+
+
+async def test_a_search_with_many_matches_shows_its_top_before_it_is_counted(opened, db):
+    ids = await add_waiting(db, "o/a", 90)
+    async with opened(size=(80, 24)) as user:
+        await user.listing.update(user.app.session.pulse)
+        user.listing.wanted = Query(search="lang:python")
+        await user.listing.update(user.app.session.pulse)
+        assert "1 of many" in user.listing.text
+        await user.press("G")
+        assert (user.row, user.listing.total) == (ids[-1], 90)

@@ -24,7 +24,7 @@ async def test_a_statement_is_edited_in_the_users_own_editor(db, swestream):
         terminal.press("e", r"\$EDITOR")
         terminal.type("\x0f")
         terminal.expect("Outside: ")
-        terminal.press("\x13", "being checked again")
+        terminal.press("\x13", "Saved the statement")
     assert (await candidates.dossier(db, name)).statement.text.startswith("Outside: ")
 
 

@@ -83,6 +83,18 @@ async def test_pause_freezes_a_sandbox_resume_gets_the_task_and_leaving_removes_
             terminal.expect(answer)
             terminal.type("exit\n")
             terminal.expect("Stages")
+        terminal.press("v", "No doubt")
+        for edit, grade in (
+            ("return -1", "not resolved: 1 of 1 F2P and 0 of 1"),
+            ("return number // 2", "resolved: 1"),
+        ):
+            terminal.press("p", "empty for a shell")
+            terminal.type("\r")
+            terminal.expect("/testbed#")
+            terminal.type(f"sed -i 's|return .*|{edit}|' spin.py; exit\n")
+            terminal.expect(f"Your patch: +{grade}")
+        assert "+    return number // 2" in (workspace.path / "patches" / f"{name}.diff").read_text()
+        terminal.press("1", "Stages")
         await commands.retry(db, [name], StageName.TESTS)
         terminal.expect("trial: after")
         terminal.press("p", "frozen at")
@@ -122,3 +134,30 @@ async def test_an_engine_that_stops_says_why_and_a_key_starts_it_again(opened, d
             await user.press("R")
             await eventually(lambda: running(db, os.getpid()))
             assert await user.state(name) is State.PAUSED
+
+
+@pytest.mark.optional
+async def test_following_the_top_advice_wins_a_repository_back(opened, db, history):
+    skip = 'import os, pytest\npytestmark = pytest.mark.skipif(not os.path.exists("table.mo"), reason="not compiled")\n'
+    history.commit("Start", PROJECT | {".gitignore": "*.mo\n"})
+    for value, given in ((-1, -2), (0, 0)):
+        source = f"def sign(number):\n    return -1 if number < 0 else {'1' if value else 'min(number, 1)'}\n"
+        test = f"{skip}from spin import sign\n\n\ndef test_sign():\n    assert sign({given}) == {value}\n"
+        history.commit(f"Mend the sign of {given}", {"spin.py": source, f"tests/test_sign{-given}.py": test})
+    await requests.add(db, [str(history.path)], 2)
+
+    async def totals_are(state):
+        await asyncio.sleep(0.5)
+        return (await candidates.totals(db))[state] == 2
+
+    async def all_are_lost():
+        return await db.value("SELECT count(*) FROM candidates WHERE code = 'tests_broken'") == 2
+
+    async with opened(*FLAGS, "engine.congested_cpu=1", engine=True) as user:
+        await eventually(all_are_lost, 600)
+        await user.press("3")
+        await user.sees("the tests skip: not compiled")
+        await user.press("e")
+        user.app.focused.insert("touch table.mo")
+        await user.press("ctrl+s")
+        await eventually(lambda: totals_are(State.ACCEPTED), 600)

@@ -41,7 +41,7 @@ async def db(workspace):
 async def test_screens(opened, snapshot, size):
     async with opened(size=size) as user:
         for name, keys, sign in (
-            ("dashboard", "", "intake slowed"),
+            ("dashboard", "", "tasks to come"),
             ("candidate", "enter", "3 passed"),
             ("review", "2", "To mend it"),
             ("insights", "3", "3 original"),

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from swestream_tui.domain.candidate import State
 from swestream_tui.store import candidates
 from swestream_tui.store.database import open_database
-from swestream_tui.store.views import listing
+from swestream_tui.store.views import listing, text_index
 from swestream_tui.store.views.listing import Query, Sort, View
+from swestream_tui.store.views.text_index import TextIndex
 from swestream_tui.ui.lines import line
 from tests.support.waiting import add_waiting
 
@@ -32,23 +33,35 @@ def test_a_line_fits_exactly_and_wraps_without_loss(texts, width):
 def test_a_window_is_a_slice_of_the_whole_list(rows, small, data):
     async def check(path):
         async with open_database(path) as db:
-            ids = await add_waiting(db, "o/a", len(rows))
+            ids, index = await add_waiting(db, "o/a", len(rows)), TextIndex(db)
+            await index.refresh()
             async with db.transaction() as tx:
-                changes = [(state, moment, moment, name) for name, (state, moment) in zip(ids, rows, strict=True)]
+                changes = [(state, at, at, at % 2, name) for name, (state, at) in zip(ids, rows, strict=True)]
                 await tx.run_many(
-                    "UPDATE candidates SET state = ?, updated_at = ?, merged_at = ? WHERE id = ?", changes
+                    "UPDATE candidates SET state = ?, updated_at = 4e9 + ?, merged_at = ?, reason = 'Moved',"
+                    " stage = iif(?, 'tests', 'select') WHERE id = ?",
+                    changes,
                 )
             for view in View:
-                query = Query(view, data.draw(st.sampled_from(Sort)), data.draw(st.sampled_from(["", "-1"])))
+                query = Query(view, data.draw(st.sampled_from(Sort)), data.draw(st.sampled_from(["", "-1", "mOV -1"])))
                 whole = (await listing.window(db, query, 0, 100)).places
-                wanted = [each async for each in candidates.every(db, view.value) if query.search in each.id]
+                wanted = [each async for each in candidates.every(db, view.states) if is_listed(each, query)]
+                top = await listing.first_page(db, query, 3, index)
+                assert top is None or top.places == whole[:3]
                 assert sorted(await listing.ids(db, query, 100)) == sorted(each.id for each in wanted)
                 assert len(whole) == len(wanted)
                 for position, place in list(enumerate(whole))[::4]:
                     for around, near_end in ((position, False), (position - len(whole), False), (place, True)):
-                        window = await listing.window(db, query, around, 2, near_end)
+                        window = await listing.window(db, query, around, 2, near_end, index)
                         assert window.places == whole[max(position - 2, 0) : position + 3]
                         assert (window.start + window.index, window.total) == (position, len(whole))
 
-    with tempfile.TemporaryDirectory() as folder, patch.object(listing, "SMALL_VIEW", small):
+    limits = patch.object(listing, "SMALL_VIEW", small), patch.object(text_index, "MOST_HITS", small)
+    with tempfile.TemporaryDirectory() as folder, limits[0], limits[1]:
         asyncio.run(check(Path(folder, "db")))
+
+
+def is_listed(candidate, query):
+    screened = (candidate.stage, candidate.state) == ("select", "rejected")
+    in_view = screened if query.view.screened else bool(query.search) or not screened
+    return in_view and (not query.search or "-1" in candidate.id)

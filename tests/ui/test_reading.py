@@ -57,10 +57,10 @@ async def test_every_part_of_a_task_has_a_tab(opened, db):
             ["spans.py  +1 -1", f"11+     {made.ADDED}"],
             ["assert parse"],
             ["F2P  ✗ failed   ✓ passed   tests/test_spans.py::test_negative", "P2P  ✓ passed   ✓ passed"],
-            ["Retry from describe"],
             ["✗ FAIL  statement_leak", "provenance"],
             ["Signs are lost"],
             ["RUN pip install ."],
+            ["✗ Statement leak"],
         ):
             await user.sees(*texts)
             await user.press("right")

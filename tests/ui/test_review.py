@@ -1,15 +1,12 @@
 """A person's decisions, made with keys and read back from the store."""
 
-from dataclasses import replace
-
 import pytest
 
 from swestream_tui.domain import sampling
-from swestream_tui.domain.behaviour import Behaviour
 from swestream_tui.domain.candidate import StageName, State
 from swestream_tui.domain.review import Finding
 from swestream_tui.store import candidates, decisions
-from swestream_tui.store.views import reviews
+from swestream_tui.store.views import audits, reviews
 from swestream_tui.store.views.reviews import Agreement
 from tests.support.podman import eventually
 from tests.ui import made
@@ -58,10 +55,13 @@ async def test_each_finding_lights_the_lines_that_it_cites(opened, db):
         assert ["To mend it" in row for row in lit(review.statement)] == [True] and not lit(review.reader)
         await user.press("j")
         assert ["line_299 = 299" in row for row in lit(review.reader)] == [True] and not lit(review.statement)
-        await user.press("j")
-        assert review.reader.tab == "tests" and "assert parse" in lit(review.reader)[0]
+        await user.press("right")
+        assert review.reader.tab == "fix" and "line_299 = 299" in lit(review.reader)[0]
+        await user.press("G")
+        assert review.reader.tab == "case" and "assert parse" in lit(review.reader)[0]
         await user.pilot.resize_terminal(80, 24)
-        await user.sees("Statement  Fix", "To mend it")
+        await user.press("g")
+        await user.sees("Case  Statement  Fix", "To mend it", "edit the line out")
 
 
 async def test_sending_back_gives_the_stage_the_note(opened, db):
@@ -85,7 +85,7 @@ async def test_an_edited_statement_is_checked_as_it_is_typed_and_again_when_save
         await user.sees("esc keep as a draft")
         await eventually(lambda: "line 5: the statement holds" not in user.screen)
         await user.press("ctrl+s")
-        await user.sees("being checked again")
+        await user.sees("R starts the engine, which checks it")
         statement, candidate = (await candidates.dossier(db, name)).statement, await candidates.get(db, name)
         assert made.ADDED not in statement.text and statement.author == "person"
         assert (candidate.stage, candidate.state) == (StageName.REVIEW, State.WAITING)
@@ -119,7 +119,7 @@ async def test_a5_the_chosen_tab_stays_from_task_to_task(opened, db):
     for number in (1, 2):
         await made.add(db, f"spans-{number}")
     async with opened() as user:
-        await user.press("2", "right", "right", "space")
+        await user.press("2", "right", "right", "right", "space")
         await user.sees("2 of 2")
         assert user.app.review.reader.tab == "results"
 
@@ -127,20 +127,11 @@ async def test_a5_the_chosen_tab_stays_from_task_to_task(opened, db):
 async def test_a_test_is_dropped_by_a_part_of_its_id(opened, db):
     name = await made.add(db, "spans-1")
     async with opened() as user:
-        await user.press("2", "D", *"test_", "enter")
-        await user.sees("3 tests match")
-        await user.press("1", "enter")
-        await user.sees("Dropped a test of spans-1")
+        await user.press("2", "D")
+        await user.sees("only F2P test cannot go", "test_0", "test_1")
+        await user.press(*"_1", "enter")
+        await user.sees("Dropped 1 test of spans-1")
     assert (await candidates.dossier(db, name)).validation.lists.p2p == ("tests/test_spans.py::test_0",)
-
-
-async def test_the_behaviours_tab_sets_each_example_beside_its_tests(opened, db):
-    parts = made.dossier()
-    behaviour = Behaviour(parts.validation.lists.f2p, 'assert parse("-2h") == -7200', kept_back=2)
-    await made.add(db, "spans-1", parts=replace(parts, statement=replace(parts.statement, behaviours=(behaviour,))))
-    async with opened() as user:
-        await user.press("2", "right", "right", "right")
-        await user.sees("left to the words, with 2 cases kept back", 'parse("-2h")', "✗ tests/test_spans.py::test_neg")
 
 
 def test_an_audit_with_nothing_wrong_follows_the_closed_form():
@@ -155,8 +146,13 @@ async def test_an_audit_of_verdicts_counts_agreement(opened, db):
     async with opened() as user:
         await user.press("2", "f", "f", "a")
         await user.is_told("not a validated task")
-        await user.press("f", "a", "a", "x")
-        await user.sees("agreed on 2 of 3", "overruled")
-        assert "1 wrong in 3 read, so under 87% with 95% confidence" in await user.app.review.work.ending()
+        await user.press("f", "a", "space", "x")
+        await user.sees("1 wrong in 2 read", "; 1 unread")
+    async with opened(size=(80, 24)) as user:
+        await user.press("2", "f", "f", "f")
+        await user.sees("1 of 1")
+        await user.press("a")
+        await user.sees("1 wrong in 3 read, so under 87% with 95% confidence")
     assert await reviews.agreement(db) == Agreement(agreed=2, compared=3)
+    assert await audits.shown(db) == audits.Audit(read=3, wrong=1)
     assert await reviews.queue(db, reviews.Queue.AUDIT) == []

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any
 
 import typer
@@ -10,12 +10,14 @@ import typer
 from swestream_tui.cli.app import WorkspaceOption, app
 from swestream_tui.cli.invocation import Invocation
 from swestream_tui.domain.candidate import Candidate, State
+from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.outcome import Pair, TestRun
 from swestream_tui.domain.task import Dossier, Task
 from swestream_tui.domain.text import count, first_few, one_line, plain
 from swestream_tui.store import attempts, candidates, decisions, published, results, spending
 from swestream_tui.store.database import Database
-from swestream_tui.store.views import cases
+from swestream_tui.store.views import cases, listing, preferences
+from swestream_tui.store.views.listing import Query
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 LISTED = ("id", "repo", "merge_commit", "title", "stage", "state", "validated", "reason", "code", "language")
@@ -27,13 +29,25 @@ def list_candidates(
     context: typer.Context,
     as_json: Json = False,
     states: Annotated[list[State] | None, typer.Option("--state", help="Only candidates in this state.")] = None,
+    search: Annotated[
+        str, typer.Option(metavar="WORDS", help="Only those that this search finds, as in the app.")
+    ] = "",
+    saved: Annotated[str, typer.Option(metavar="NAME", help="Only those that this saved search lists.")] = "",
+    only_ids: Annotated[bool, typer.Option("--ids", help="Print only ids, for another command.")] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """List every change looked at, one a line."""
 
     async def each(db: Database) -> None:
+        searches = await preferences.searches(db)
+        if saved and saved not in searches:
+            raise InputError(f"No search is saved as {saved!r}. There is: {', '.join(searches) or 'none'}.")
+        query = searches.get(saved, Query())
+        query = replace(query, search=f"{query.search} {search}".strip())
+        found = set(await listing.ids(db, query)) if saved or query.search else None
         async for candidate in candidates.every(db, states or State):
-            print(json.dumps(_row(candidate)) if as_json else _line(candidate))
+            if found is None or candidate.id in found:
+                print(candidate.id if only_ids else json.dumps(_row(candidate)) if as_json else _line(candidate))
 
     Invocation.of(context, workspace).with_database(each)
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext
 from datetime import UTC, date, datetime, time
 from typing import Annotated
 
@@ -95,13 +95,17 @@ def _warn(message: str) -> None:
 async def _preview(call: Invocation, specs: list[str], limit: int | None, filters: SourceFilters) -> int:
     """Returns the exit status."""
     from swestream_tui.intake.preview import preview
+    from swestream_tui.store.database import open_database
+    from swestream_tui.store.views import forecast
 
     codes: Counter[str] = Counter()
+    repos: Counter[str] = Counter()
     failed = False
     async with aclosing(preview(call.workspace, call.settings, specs, limit, filters)) as items:
         async for item in items:
             if isinstance(item, Candidate):
                 codes[item.code] += 1
+                repos[item.repo] += not item.code
                 why = item.reason or f"a {item.language} change that no rule drops"
                 print(f"{'drop' if item.code else 'keep'}  {item.id}  {item.title}  [{why}]")
             else:
@@ -110,4 +114,8 @@ async def _preview(call: Invocation, specs: list[str], limit: int | None, filter
     kept = codes.pop("", 0)
     causes = ", ".join(f"{total:,} {code}" for code, total in codes.most_common())
     print(f"Would keep {kept:,} of {count(kept + codes.total(), 'change')}" + (f"; drop {causes}." if causes else "."))
+    if kept:
+        path = call.workspace.database
+        async with open_database(path) if path.exists() else nullcontext() as db:
+            _warn(f"expect {forecast.told(await forecast.of_changes(db, call.settings, +repos))}")
     return int(failed)

@@ -11,9 +11,10 @@ from swestream_tui.cli.app import WorkspaceOption, app
 from swestream_tui.cli.commands.inspect import Json
 from swestream_tui.cli.invocation import Invocation
 from swestream_tui.domain.assurance import Assurance
+from swestream_tui.domain.forecast import Forecast
 from swestream_tui.domain.text import one_line
 from swestream_tui.store.database import Database
-from swestream_tui.store.views import assurance
+from swestream_tui.store.views import assurance, forecast
 from swestream_tui.store.views.insights import MEASURES, Insights, insights
 
 SHOWN_ADVICE = 5
@@ -23,11 +24,17 @@ SHOWN_ADVICE = 5
 def stats(context: typer.Context, as_json: Json = False, workspace: WorkspaceOption = None) -> None:
     """Show the funnel, the reasons for rejection, the yield and the size of the tasks."""
 
-    async def read(db: Database) -> tuple[Insights, dict[Assurance, int]]:
-        return await insights(db), await assurance.totals(db)
+    call = Invocation.of(context, workspace)
 
-    found, levels = Invocation.of(context, workspace).with_database(read)
-    print(json.dumps(_facts(found) | {"assurance": levels}) if as_json else "\n".join(_page(found, levels)))
+    async def read(db: Database) -> tuple[Insights, dict[Assurance, int], Forecast]:
+        return await insights(db), await assurance.totals(db), await forecast.of_run(db, call.settings)
+
+    found, levels, expected = call.with_database(read)
+    if as_json:
+        ahead = {"tasks": expected.tasks, **asdict(expected.cost), "measured": expected.measured}
+        print(json.dumps(_facts(found) | {"assurance": levels, "forecast": ahead}))
+    else:
+        print("\n".join(_page(found, levels, expected)))
 
 
 def _facts(found: Insights) -> dict[str, Any]:
@@ -37,10 +44,12 @@ def _facts(found: Insights) -> dict[str, Any]:
     return facts
 
 
-def _page(found: Insights, levels: dict[Assurance, int]) -> Iterator[str]:
+def _page(found: Insights, levels: dict[Assurance, int], expected: Forecast) -> Iterator[str]:
     yield ", ".join(f"{total:,} {state}" for state, total in found.states.items() if total) or "No candidates yet."
     if found.tasks_per_hour:
         yield f"{found.tasks_per_hour:,.0f} tasks an hour, in the latest hour of work"
+    if expected.tasks:
+        yield f"To come: {forecast.told(expected)}"
     yield from _table(
         ("Stage", "waiting", "running", "error", "held", "rejected", "passed", "share"),
         [(*vars(flow).values(), _share(flow.share)) for flow in found.stages],
@@ -54,6 +63,7 @@ def _page(found: Insights, levels: dict[Assurance, int]) -> Iterator[str]:
         yield "\nTo win more tasks"
         for each in found.advice[:SHOWN_ADVICE]:
             yield one_line(f"{each.total:,} in {each.repo}: {each.cause}; {each.action}", 300)
+            yield f"  such as: {one_line(each.example, 300)}"
     for title, yields in (("Repository", found.repositories), ("Language", found.languages)):
         yield from _table(
             (title, "seen", "selected", "judged", "validated", "held", "accepted", "yield"),
@@ -78,6 +88,8 @@ def _page(found: Insights, levels: dict[Assurance, int]) -> Iterator[str]:
         yield f"A person agreed with {agreement.agreed:,} of the {agreement.compared:,} verdicts that they reviewed."
     if agreement.held:
         yield f"A person accepted {agreement.held_accepted:,} of the {agreement.held:,} held tasks that they reviewed."
+    if found.audit.read:
+        yield f"The audit: {found.audit.summary}."
 
 
 def _share(share: float | None) -> str:

@@ -25,6 +25,9 @@ class Advice:
     action: str
     stage: StageName | None
     total: int
+    setting: str
+    example: str
+    """The reason of one of them."""
 
 
 async def ranked(db: Reader) -> list[Advice]:
@@ -36,16 +39,20 @@ async def candidates_of(db: Reader, advice: Advice) -> list[str]:
     """The ids in a group, the newest change first."""
     sql = f"SELECT id, reason {_LOST} AND repo = ? AND code = ? ORDER BY merged_at DESC"
     rows = await db.rows(sql, (*MENDABLE, advice.repo, advice.code))
-    return [row["id"] for row in rows if remedy_for(advice.code, row["reason"]).cause == advice.cause]
+    remedy = Remedy(advice.cause, advice.action, advice.stage, advice.setting)
+    return [row["id"] for row in rows if remedy_for(advice.code, row["reason"]) == remedy]
 
 
 def _rank(rows: Sequence[sqlite3.Row]) -> list[Advice]:
     totals: dict[tuple[str, Reason], Counter[Remedy]] = defaultdict(Counter)
+    examples: dict[tuple[str, Remedy], str] = {}
     for row in rows:
         code = Reason(row["code"])
-        totals[row["repo"], code][remedy_for(code, row["reason"])] += row["total"]
+        remedy = remedy_for(code, row["reason"])
+        totals[row["repo"], code][remedy] += row["total"]
+        examples[row["repo"], remedy] = row["reason"]
     groups = (
-        Advice(repo, code, remedy.cause, remedy.action, remedy.stage, total)
+        Advice(repo, code, remedy.cause, remedy.action, remedy.stage, total, remedy.setting, examples[repo, remedy])
         for (repo, code), remedies in totals.items()
         for remedy, total in remedies.items()
     )

@@ -10,8 +10,9 @@ from swestream_tui.domain.candidate import State
 from swestream_tui.store import candidates, spending
 from swestream_tui.store.database import Reader
 from swestream_tui.store.spending import Spending
-from swestream_tui.store.views import advice, overview, reviews
+from swestream_tui.store.views import advice, audits, overview, reviews
 from swestream_tui.store.views.advice import Advice
+from swestream_tui.store.views.audits import Audit
 from swestream_tui.store.views.overview import StageCounts
 from swestream_tui.store.views.reviews import Agreement
 
@@ -82,6 +83,7 @@ class Insights:
     provenance: Provenance
     sizes: dict[str, Spread]
     agreement: Agreement
+    audit: Audit
     spending: dict[str, Spending]
 
 
@@ -104,6 +106,7 @@ async def insights(db: Reader) -> Insights:
         provenance=Provenance(len(written) - augmented, augmented, *(sum(each[n] for each in written) for n in (0, 1))),
         sizes={name: Spread.of([row[name] or 0 for row in measured]) for name in MEASURES if measured},
         agreement=await reviews.agreement(db),
+        audit=await audits.shown(db),
         spending=await spending.totals(db),
     )
 

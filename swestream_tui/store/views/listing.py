@@ -7,39 +7,62 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
-from swestream_tui.domain.candidate import Candidate, State
+from swestream_tui.domain.candidate import Candidate, StageName, State
 from swestream_tui.store import attempts, candidates
 from swestream_tui.store.attempts import Attempt
 from swestream_tui.store.database import Reader
+from swestream_tui.store.views.overview import Tallies
+from swestream_tui.store.views.text_index import TextIndex
 
 # Each state has a band of the `place` column, in this order.
 _BANDS = (State.RUNNING, State.ERROR, State.PAUSED, State.WAITING, State.HELD, State.ACCEPTED, State.REJECTED)
 _BAND = 10**15
+_UNSCREENED = "(state != 'rejected' OR stage != 'select')"
+"""The condition of an index, word for word."""
+_TAGS = "SELECT each.value FROM parts, json_each(parts.value) each WHERE (candidate_id, name) = (candidates.id, 'tags')"
+_REVIEWED = "standing AND action IN ('accept', 'reject', 'edit')"
 _FIELDS = {
-    "repo": "repo = {} COLLATE NOCASE",
+    "repo": "repo IN (SELECT name FROM repos WHERE name = {} COLLATE NOCASE)",
     "lang": "language = lower({})",
     "stage": "stage = lower({})",
     "reason": "code = lower({})",
     "rollout": "id IN (SELECT candidate_id FROM rollouts WHERE lower({}) IN (rollouts.state, 'any'))",
+    "tag": f"{{}} IN ({_TAGS})",
+    "by": f"lower({{}}) = 'person' AND id IN (SELECT candidate_id FROM decisions WHERE {_REVIEWED})",
 }
 _HOLDS = "(" + " OR ".join(f"{name} LIKE {{0}} ESCAPE '\\'" for name in ("id", "repo", "title", "reason")) + ")"
 SMALL_VIEW = 5000
 MOST_WORDS = 20
+TOP_ROWS = 3000
+"""How far down a list `first_page` looks."""
 
 
 class View(Enum):
-    ALL = _BANDS
-    ACTIVE = _BANDS[:4]
-    HELD = (State.HELD,)
-    PAUSED = (State.PAUSED,)
-    ERRORS = (State.ERROR,)
-    ACCEPTED = (State.ACCEPTED,)
-    REJECTED = (State.REJECTED,)
+    """The changes that selection screened out are only in `SCREENED`, until a search asks for them."""
+
+    ALL = _BANDS, False
+    ACTIVE = _BANDS[:4], False
+    HELD = (State.HELD,), False
+    PAUSED = (State.PAUSED,), False
+    ERRORS = (State.ERROR,), False
+    ACCEPTED = (State.ACCEPTED,), False
+    REJECTED = (State.REJECTED,), False
+    SCREENED = (State.REJECTED,), True
+
+    def __init__(self, states: tuple[State, ...], screened: bool) -> None:
+        self.states, self.screened = states, screened
+
+    def total(self, tallies: Tallies) -> int:
+        return sum(
+            total
+            for (stage, state), total in tallies.items()
+            if state in self.states and self.screened == ((stage, state) == (StageName.SELECT, State.REJECTED))
+        )
 
     @property
     def bounds(self) -> tuple[str, str]:
-        first = _BANDS.index(self.value[0])
-        return f"place >= {first * _BAND}", f"place < {(first + len(self.value)) * _BAND}"
+        first = _BANDS.index(self.states[0])
+        return f"place >= {first * _BAND}", f"place < {(first + len(self.states)) * _BAND}"
 
     @property
     def condition(self) -> str:
@@ -60,6 +83,11 @@ class Query:
     view: View = View.ALL
     sort: Sort = Sort.STATUS
     search: str = ""
+
+    @property
+    def words(self) -> list[str]:
+        """The words of the search that name no field."""
+        return [word for word in self.search.split()[:MOST_WORDS] if not _field_of(word)]
 
 
 class Position(NamedTuple):
@@ -88,12 +116,33 @@ class Row:
     """How its latest rollout stands, if it has one."""
 
 
-async def window(db: Reader, query: Query, around: Position | int, reach: int, near_end: bool = False) -> Window:
+async def first_page(db: Reader, query: Query, rows: int, index: TextIndex) -> Window | None:
+    """The top of the list of a search that matches very many, and so is slow to count. None for any other list."""
+    if not query.search or await index.holding(query.words) is not None:
+        return None
+    conditions, values = _conditions(query)
+    by_status = query.sort is Sort.STATUS or await _is_small(db, query)
+    in_view = query.view.condition if by_status and query.view is not View.ALL else f"+state IN ({_states(query)})"
+    top = f"""SELECT {query.sort.value} AS key, seq, id, repo, title, reason, language, stage, code FROM candidates
+              WHERE {in_view} ORDER BY key, seq LIMIT {TOP_ROWS}"""
+    sql = f"SELECT key, seq FROM ({top}) AS candidates WHERE {' AND '.join(conditions)} LIMIT {rows}"
+    places = tuple(Position(*row) for row in await db.rows(sql, values))
+    return Window(places, total=rows) if len(places) == rows else None
+
+
+async def window(
+    db: Reader,
+    query: Query,
+    around: Position | int,
+    reach: int,
+    near_end: bool = False,
+    index: TextIndex | None = None,
+) -> Window:
     """The places around one, or around a position, which counts from the end if it is negative.
 
     A place that is given is kept even if its candidate has moved or left the list. `near_end` is only a hint for speed.
     """
-    listed, size, values = await _listed(db, query)
+    listed, size, values = await _listed(db, query, await index.holding(query.words) if index else None)
     if isinstance(around, Position):
         anchor, values = "SELECT :key AS at, :seq AS own", values | around._asdict()
     else:
@@ -113,17 +162,23 @@ async def window(db: Reader, query: Query, around: Position | int, reach: int, n
     )
     (_, beside, total), *others = found
     if not others:
-        return await window(db, query, -1, reach) if around not in (0, -1) else Window()
+        return await window(db, query, -1, reach, index=index) if around not in (0, -1) else Window()
     places = sorted(Position(key, seq) for _, key, seq in others)
-    index = places.index(Position(*others[0][1:]))
-    return Window(tuple(places), (total - 1 - beside if near_end else beside) - index, total, index)
+    asked = places.index(Position(*others[0][1:]))
+    return Window(tuple(places), (total - 1 - beside if near_end else beside) - asked, total, asked)
 
 
-async def ids(db: Reader, query: Query, most: int) -> list[str]:
+async def ids(db: Reader, query: Query, most: int = -1, only_tasks: bool = False) -> list[str]:
     listed, _, values = await _listed(db, query)
+    tasks = "validated AND state IN ('accepted', 'held')" if only_tasks else "true"
     first = f"SELECT * FROM listed ORDER BY key, seq LIMIT {most}"
-    sql = f"{listed} SELECT id FROM ({first}) JOIN candidates USING (seq) ORDER BY key, seq"
+    sql = f"{listed} SELECT id FROM ({first}) JOIN candidates USING (seq) WHERE {tasks} ORDER BY key, seq"
     return [row[0] for row in await db.rows(sql, values)]
+
+
+async def task_languages(db: Reader) -> list[str]:
+    tasks = f"{View.HELD.bounds[0]} AND {View.ACCEPTED.bounds[1]}"
+    return [row[0] for row in await db.rows(f"SELECT DISTINCT language FROM candidates WHERE {tasks} ORDER BY 1")]
 
 
 async def rows(db: Reader, seqs: Iterable[int]) -> dict[int, Row]:
@@ -145,26 +200,57 @@ async def rows(db: Reader, seqs: Iterable[int]) -> dict[int, Row]:
     }
 
 
-async def _listed(db: Reader, query: Query) -> tuple[str, str, dict[str, object]]:
-    """The SQL that defines `listed`, the SQL that counts it, and their parameters."""
-    states = ", ".join(f"'{state}'" for state in query.view.value)
-    size = f"SELECT coalesce(sum(total), 0) FROM tallies WHERE state IN ({states})"
-    conditions: list[str] = []
-    values: dict[str, object] = {}
-    for number, word in enumerate(query.search.split()[:MOST_WORDS]):
-        field, _, wanted = word.partition(":")
-        pattern = "%" + re.sub(r"[%_\\]", r"\\\g<0>", word) + "%"
-        condition, values[f"w{number}"] = (_FIELDS[field], wanted) if field in _FIELDS and wanted else (_HOLDS, pattern)
-        conditions.append(condition.format(f":w{number}"))
+async def _listed(db: Reader, query: Query, among: list[int] | None = None) -> tuple[str, str, dict[str, object]]:
+    """The SQL that defines `listed`, the SQL that counts it, and their parameters. Only those `among` can match."""
+    conditions, values = _conditions(query)
     # In the order of another index, a small view is best copied and sorted, and a large one picked out of that index.
-    small = query.view is not View.ALL and await db.value(size) <= SMALL_VIEW
-    copied = bool(conditions) or (small and query.sort is not Sort.STATUS)
-    if copied and small:
+    small = query.view is not View.ALL and await _is_small(db, query)
+    copied = bool(query.search.strip()) or (small and query.sort is not Sort.STATUS)
+    if among is not None:
+        conditions += ["seq IN (SELECT value FROM json_each(:among))", f"+state IN ({_states(query)})"]
+        values["among"] = json.dumps(among)
+    elif copied and small:
         conditions.append(query.view.condition)
     elif query.view is not View.ALL and query.sort is Sort.STATUS and not copied:
         conditions += [f"likely({bound})" for bound in query.view.bounds]  # So SQLite seeks from the anchor instead.
     elif query.view is not View.ALL:
-        conditions.insert(0, f"+state IN ({states})")
+        conditions.insert(0, f"+state IN ({_states(query)})")
     select = f"SELECT {query.sort.value} AS key, seq FROM candidates WHERE {' AND '.join(conditions) or 'true'}"
     listed = f"WITH listed AS {'' if copied else 'NOT'} MATERIALIZED ({select})"
-    return listed, "SELECT count(*) FROM listed" if copied else size, values
+    return listed, "SELECT count(*) FROM listed" if copied else _size(query), values
+
+
+def _conditions(query: Query) -> tuple[list[str], dict[str, object]]:
+    """All but the view's states."""
+    conditions = _screening(query)
+    values: dict[str, object] = {}
+    for number, word in enumerate(query.search.split()[:MOST_WORDS]):
+        pattern = "%" + re.sub(r"[%_\\]", r"\\\g<0>", word) + "%"
+        condition, values[f"w{number}"] = _field_of(word) or (_HOLDS, pattern)
+        conditions.append(condition.format(f":w{number}"))
+    return conditions, values
+
+
+def _field_of(word: str) -> tuple[str, str] | None:
+    field, _, wanted = word.partition(":")
+    return (_FIELDS[field], wanted) if field in _FIELDS and wanted else None
+
+
+def _screening(query: Query) -> list[str]:
+    if query.view.screened:
+        return ["stage = 'select'"]
+    return [_UNSCREENED] if State.REJECTED in query.view.states and not query.search.strip() else []
+
+
+def _states(query: Query) -> str:
+    return ", ".join(f"'{state}'" for state in query.view.states)
+
+
+def _size(query: Query) -> str:
+    """The SQL that counts the view, before any search."""
+    conditions = " AND ".join([f"state IN ({_states(query)})", *_screening(query)])
+    return f"SELECT coalesce(sum(total), 0) FROM tallies WHERE {conditions}"
+
+
+async def _is_small(db: Reader, query: Query) -> bool:
+    return bool(await db.value(_size(query)) <= SMALL_VIEW)

@@ -67,15 +67,11 @@ class Pace:
     seconds: float = 0
     accepted: tuple[float, ...] = ()
     """When each task was accepted, as a share of that time."""
-    finished: int = 0
     medians: dict[StageName, float] = field(default_factory=dict)
 
     @property
     def per_hour(self) -> float:
         return len(self.accepted) * HOUR / self.seconds if self.seconds else 0
-
-    def time_for(self, remaining: int) -> float | None:
-        return remaining * self.seconds / self.finished if self.finished else None
 
 
 @dataclass(frozen=True)
@@ -123,13 +119,10 @@ async def pace(db: Reader) -> Pace:
     end = await db.value(f"{recent} SELECT max(coalesce(ended_at, ?)) FROM recent", (db.clock(),))
     if end is None:
         return Pace()
-    start, finished = (
-        await db.rows(
-            f"{recent} SELECT min(started_at), total(result IN ('rejected', 'held') OR (stage, result) = "
-            "('review', 'passed')) FROM recent WHERE coalesce(ended_at, :end) >= :end - :hour",
-            {"end": end, "hour": HOUR},
-        )
-    )[0]
+    start = await db.value(
+        f"{recent} SELECT min(started_at) FROM recent WHERE coalesce(ended_at, :end) >= :end - :hour",
+        {"end": end, "hour": HOUR},
+    )
     seconds = max(end - start, 1)
     accepted = await db.rows(
         "SELECT updated_at FROM candidates INDEXED BY accepted_at"
@@ -140,7 +133,15 @@ async def pace(db: Reader) -> Pace:
         f"{recent} SELECT stage, json_group_array(ended_at - started_at) FROM recent WHERE result = 'passed' GROUP BY 1"
     )
     medians = {StageName(stage): median(json.loads(values)) for stage, values in times}
-    return Pace(seconds, tuple(min((row[0] - start) / seconds, 1) for row in accepted), int(finished), medians)
+    return Pace(seconds, tuple(min((row[0] - start) / seconds, 1) for row in accepted), medians)
+
+
+async def accepted_by_step(db: Reader, start: float, seconds: float, steps: int) -> list[tuple[int, int]]:
+    """How many tasks were accepted in each of some equal parts of a time. Parts with none are left out."""
+    sql = """SELECT CAST((updated_at - :start) / :step AS INTEGER), count(*) FROM candidates INDEXED BY accepted_at
+             WHERE state = 'accepted' AND updated_at >= :start AND updated_at < :end GROUP BY 1"""
+    rows = await db.rows(sql, {"start": start, "step": seconds / steps, "end": start + seconds})
+    return [(min(step, steps - 1), total) for step, total in rows]
 
 
 async def sources(db: Reader, most: int = 1000) -> list[SourceRow]:

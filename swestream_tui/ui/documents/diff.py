@@ -67,8 +67,13 @@ def _entry(row: _Row) -> DocumentLine:
         added, removed = (sum(hunk.count("\n" + sign) for hunk in file.hunks) for sign in "+-")
         counts = line((f"  +{added:,}", "ok"), (f" -{removed:,}", "bad"), ("  " + ", ".join(remarks), "dim"))
         return DocumentLine(line((file.path, "bold"), counts), fill="band")
-    if (sign := row.text[0]) not in _SIGNS:
-        return DocumentLine(line((row.text, "teal" if sign == "@" else "dim")), line(("     ⋯ ", "faint")))
+    return code_line(row.file.path, row.number, row.text)
+
+
+def code_line(path: str, number: int, text: str, cited: bool = False) -> DocumentLine:
+    """`text` is a line of a hunk, with its sign."""
+    if (sign := text[0]) not in _SIGNS:
+        return DocumentLine(line((text, "teal" if sign == "@" else "dim")), line(("     ⋯ ", "faint")))
     style, fill = _SIGNS[sign]
-    gutter = line((f"{row.number:>5}", "dim"), (sign, f"bold {style}"), " ")
-    return DocumentLine(syntax.highlighted(row.text[1:], syntax.language_of(row.file.path)), gutter, fill)
+    gutter = line((f"{number:>5}", "dim"), (sign, f"bold {style}"), " ")
+    return DocumentLine(syntax.highlighted(text[1:], syntax.language_of(path)), gutter, "cited" if cited else fill)

@@ -16,12 +16,18 @@ _INSTRUCTION = re.compile(r"(FROM|RUN|COPY|ENV|ARG|WORKDIR|LABEL|CMD|USER|SHELL|
 
 
 def statement(written: Statement | None, language: str) -> Document:
-    def entry(item: tuple[int, tuple[str, str]]) -> DocumentLine:
-        number, (text, kind) = item
-        return DocumentLine(_marked_up(text, kind, language), line((f"{number:>4} ", "dim")))
+    empty = "It is empty. In review, e writes one." if written else "There is no statement yet."
+    return Listed(numbered(written.text if written else ""), lambda item: statement_line(item, language), empty)
 
-    items = list(enumerate(_blocks(written.text), 1)) if written and written.text else []
-    return Listed(items, entry, "It is empty. In review, e writes one." if written else "There is no statement yet.")
+
+def numbered(text: str) -> list[tuple[int, tuple[str, str]]]:
+    return list(enumerate(_blocks(text), 1)) if text else []
+
+
+def statement_line(item: tuple[int, tuple[str, str]], language: str, fill: str = "") -> DocumentLine:
+    """`item` is one of those that `numbered` gives."""
+    number, (text, kind) = item
+    return DocumentLine(_marked_up(text, kind, language), line((f"{number:>4} ", "dim")), fill)
 
 
 def passages(written: Sequence[Passage], language: str) -> Document:

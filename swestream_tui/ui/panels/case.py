@@ -14,7 +14,6 @@ from swestream_tui.ui.lines import BLANK, Line, Part, apart, joined, line
 from swestream_tui.ui.panels.rows import took
 
 DOT = (" · ", "faint")
-MOST_NAMED = 20
 HISTORY = (
     Column("stage", 11),
     Column("try", 1),
@@ -109,33 +108,6 @@ def verdict(case: Case) -> Line:
         states.badge(decision.automatic if decision else candidate.state),
         ("" if decision else candidate.code.replace("_", " "), "dim"),
         (f"{len(lists.f2p):,} F2P, {len(lists.p2p):,} P2P" if lists else "", "dim"),
+        (" ".join(f"#{tag}" for tag in case.dossier.tags), "teal"),
     ]
     return joined(parts)
-
-
-def proof(case: Case) -> list[Line]:
-    validation, task = case.dossier.validation, case.task
-    if validation is None:
-        return [line(("It has not been validated.", "dim"))]
-    lists, strength = validation.lists, case.dossier.evidence and case.dossier.evidence.strength
-
-    def tests(name: str, total: int, *meaning: tuple[str, str]) -> Line:
-        return line((f"{name:<9}", "dim"), (f"{total:>6,}  ", "bold"), *meaning)
-
-    rows = [
-        tests("F2P", len(lists.f2p), ("✗ before", "bad"), ("  ✓ after", "ok")),
-        tests("P2P", len(lists.p2p), ("✓ before  ✓ after", "ok")),
-        tests("dropped", len(lists.dropped), ("in neither list", "dim")),
-        tests("pairs", validation.pairs, ("agree", "dim")),
-    ]
-    if strength:
-        rows.append(
-            line(
-                ("strength ", "dim"),
-                (f"{strength.share:>6.0%}  ", "bold"),
-                (f"of {count(strength.tried + strength.mutants, 'fault')} noticed", "dim"),
-            )
-        )
-    if task:
-        rows.append(line((f"{task.provenance:<9}", "teal"), (f" statement by {task.statement.author}", "dim")))
-    return [*rows, BLANK, *(line(("F2P ", "accent"), (test, "dim")) for test in lists.f2p[:MOST_NAMED])]

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from swestream_tui.domain.candidate import Candidate, State
-from swestream_tui.domain.text import size
+from swestream_tui.domain.text import duration, size
 from swestream_tui.store.attempts import Attempt
 from swestream_tui.store.views.listing import Row, View
 from swestream_tui.store.views.overview import Pulse
 from swestream_tui.ui import states
 from swestream_tui.ui.documents.log import log_line
-from swestream_tui.ui.figures import Column, Table, duration
+from swestream_tui.ui.figures import Column, Table
 from swestream_tui.ui.lines import Line, Part, apart, joined, line
 
 VIEW_STYLES = {
@@ -21,11 +21,12 @@ VIEW_STYLES = {
     View.ERRORS: "alarm",
     View.ACCEPTED: "ok",
     View.REJECTED: "bad",
+    View.SCREENED: "dim",
 }
 COLUMNS = (
     Column("candidate", 21, grow=1),
     Column("title", 20, grow=8, needs=110),
-    Column("lang", 6, needs=145),
+    Column("lang", 10, needs=145),
     Column("stages", 6, label=""),
     Column("now", 13, needs=90, label="stage"),
     Column("state", 10),

@@ -1,11 +1,12 @@
 """The run as a whole: its state, its funnel, its output and its host."""
 
 from swestream_tui.domain.candidate import StageName, State
+from swestream_tui.domain.forecast import Forecast
 from swestream_tui.domain.rollout import RolloutState
 from swestream_tui.domain.status import EngineStatus
-from swestream_tui.domain.text import count, size
-from swestream_tui.store.views.overview import UNFINISHED, Pace, Pulse, StageCounts
-from swestream_tui.ui.figures import Column, Table, bar, duration, gauge, number, percent, short, sparkline
+from swestream_tui.domain.text import count, duration, size
+from swestream_tui.store.views.overview import Pace, Pulse, StageCounts
+from swestream_tui.ui.figures import Column, Table, bar, gauge, number, percent, short, sparkline
 from swestream_tui.ui.lines import BLANK, Line, Part, apart, joined, line
 from swestream_tui.ui.session import Session
 
@@ -102,27 +103,32 @@ def funnel(flows: list[StageCounts], medians: dict[StageName, float], width: int
     return rows
 
 
-def output(session: Session, pace: Pace, more_to_read: bool, width: int, height: int) -> list[Line]:
+def output(session: Session, pace: Pace, expected: Forecast | None, width: int, height: int) -> list[Line]:
+    """The tasks so far and, while work is left, the forecast."""
     pulse, used = session.pulse, session.pulse.spent
     buckets = [0.0] * width
     for moment in pace.accepted:
         buckets[min(int(moment * width), width - 1)] += 1
-    remaining = pulse.total(*UNFINISHED)
-    left = pace.time_for(remaining)
-    if not remaining or left is None:
-        estimate = "unknown" if remaining or more_to_read else "none"
+    facts = {"time left": "none"}
+    if expected:
+        cost, about = expected.cost, "about " if expected.measured else "perhaps "
+        facts = {
+            "tasks to come": about + short(expected.tasks),
+            "time left": about + duration(cost.seconds),
+            "more disk": about + size(cost.disk),
+        }
+    if expected and expected.cost.tokens:
+        facts["more model"] = f"${cost.dollars:,.2f}" if cost.dollars else f"{short(cost.tokens)} tokens"
+    elif used.calls:
+        facts["tokens"] = f"{short(used.tokens_in)} in, {short(used.tokens_out)} out"
     else:
-        estimate = f"{'over' if more_to_read else 'about'} {duration(left)}"
-    tokens = f"{short(used.tokens_in)} in, {short(used.tokens_out)} out"
-    model = line(tokens) if used.calls else line(("none used" if session.settings.model.name else "no model", "dim"))
+        facts["tokens"] = "none used" if session.settings.model.name else "no model"
     accepted = line((f"{pulse.total(State.ACCEPTED):,}", "bold ok"), " accepted")
     rate = line((short(pace.per_hour), "bold"), ("/h", "dim")) if pace.accepted else BLANK
     return [
         apart(accepted, rate, width),
-        *sparkline(buckets, max(height - 4, 1)),
-        line((f"last {duration(pace.seconds)}" if pace.accepted else "", "dim")),
-        apart(line(("time left", "dim")), line(estimate), width),
-        apart(line(("tokens", "dim")), model, width),
+        *sparkline(buckets, max(height - 1 - len(facts), 1)),
+        *(apart(line((name, "dim")), line(value), width) for name, value in facts.items()),
     ]
 
 

@@ -10,8 +10,9 @@ from textual.widget import Widget
 
 from swestream_tui.domain.candidate import State
 from swestream_tui.domain.errors import InputError
-from swestream_tui.store import commands, decisions
+from swestream_tui.store import commands
 from swestream_tui.store.views import overview
+from swestream_tui.store.views.listing import Query
 from swestream_tui.ui import keys
 from swestream_tui.ui.figures import choices, short
 from swestream_tui.ui.keys import key
@@ -59,6 +60,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def marked(self) -> list[str]:
         return []
 
+    def listed(self) -> Query | None:
+        """The search that the screen shows, if any."""
+        return None
+
     def compose(self) -> ComposeResult:
         yield self._bars[0]
         yield from self.panes()
@@ -103,7 +108,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     async def action_resume_run(self) -> None:
         """Starting an engine lifts no pause."""
-        if not self.session.alive and self.session.engine.start():
+        if not self.session.alive and self.session.start_engine():
             await self.done("Started the engine.")
         else:
             await commands.resume_run(self.session.db)
@@ -116,8 +121,16 @@ class MainScreen(Screen[None], inherit_bindings=False):
     async def action_undo(self) -> None:
         if not self.session.undoable:
             raise InputError("There is nothing to undo.")
-        ids = [await decisions.undo(self.session.db, decision) for decision in self.session.undoable.pop()]
-        await self.undone(ids)
+        latest, refusals = self.session.undoable.pop(), []
+        for step in reversed(latest.steps):
+            try:
+                await step()
+            except InputError as refusal:
+                refusals.append(refusal)
+        if len(refusals) < len(latest.steps):
+            await self.undone(latest.ids)
+        if refusals:
+            raise refusals[0]
 
     async def undone(self, ids: list[str]) -> None:
         await self.done(f"Undid your decision on {ids[0] if len(ids) == 1 else f'{len(ids):,} candidates'}.")
@@ -129,7 +142,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         def report(text: str) -> None:
             self.notify(text, title="Exported", markup=False, timeout=15)
 
-        await self.app.push_screen(dialogs.export_tasks(self.session, self.marked(), report))
+        await self.app.push_screen(await dialogs.export_tasks(self.session, self.marked(), self.listed(), report))
 
     async def action_help(self) -> None:
         await self.app.push_screen(help_for(self))

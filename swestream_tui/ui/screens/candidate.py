@@ -13,6 +13,8 @@ from swestream_tui.store import rollouts
 from swestream_tui.store.attempts import Attempt
 from swestream_tui.store.views import cases
 from swestream_tui.store.views.cases import Case
+from swestream_tui.ui.desk.points import points_of
+from swestream_tui.ui.desk.sections import Sections
 from swestream_tui.ui.documents.base import Page
 from swestream_tui.ui.documents.diff import Diff
 from swestream_tui.ui.documents.log import Log
@@ -38,7 +40,8 @@ class CandidateScreen(Steering):
 it ended. It follows its end until you scroll up; G follows it again.
 
 Results has each test's outcome. Evidence has the checks, and who made each part. Origin is what people wrote about \
-the change. Image has the Containerfile, the test command and the installed versions. Solution is a rollout's patch."""
+the change. Image has the Containerfile, the test command and the installed versions. Case is what the \
+review screen shows of it. Solution is a rollout's patch."""
     BINDINGS: ClassVar[list[BindingType]] = [
         BACK,
         *TAB_KEYS,
@@ -122,7 +125,11 @@ the change. Image has the Containerfile, the test command and the installed vers
             await self.reader.update()
             return
         self._stocked, log = stock, self._log or Page(empty="There is no log, since no stage has worked on it.")
-        tabs = {"log": lambda: log, **parts_of(case)}
+        tabs = {
+            "log": lambda: log,
+            **parts_of(case),
+            "case": lambda: Sections(case, points_of(case, None), None, False),
+        }
         if solved:
             solution = (await rollouts.patch(db, solved)).decode(errors="replace")
             tabs = {"log": tabs["log"], "solution": lambda: Diff(solution, "The agent changed nothing."), **tabs}

@@ -12,9 +12,11 @@ from textual.widget import Widget
 
 from swestream_tui.domain.candidate import Candidate, State
 from swestream_tui.domain.errors import InputError
+from swestream_tui.domain.forecast import Forecast
 from swestream_tui.domain.text import count
 from swestream_tui.store import attempts
-from swestream_tui.store.views import cases, listing, overview
+from swestream_tui.store.database import open_database
+from swestream_tui.store.views import cases, forecast, listing, overview, preferences
 from swestream_tui.store.views.listing import Query, View
 from swestream_tui.store.views.overview import UNFINISHED, Pace
 from swestream_tui.ui.keys import key
@@ -23,15 +25,19 @@ from swestream_tui.ui.panels import rows, run
 from swestream_tui.ui.screens import dialogs
 from swestream_tui.ui.screens.base import RUN_KEYS
 from swestream_tui.ui.screens.candidate import CandidateScreen
-from swestream_tui.ui.screens.forms import Search
+from swestream_tui.ui.screens.forms import Form, Search, Text
+from swestream_tui.ui.screens.menu import Menu
 from swestream_tui.ui.screens.steering import STEERING_KEYS, Steering
 from swestream_tui.ui.session import Session
 from swestream_tui.ui.widgets.candidate_list import CandidateList
 from swestream_tui.ui.widgets.canvas import Pane
+from swestream_tui.ui.widgets.trends import Trends
 
 E = TypeVar("E", bound=Enum)
 MOST_MARKS = 1000
 PACE_SECONDS = 5
+FORECAST_REST = 200
+"""The next forecast waits this many times as long as the last took."""
 
 
 class Dashboard(Steering):
@@ -40,6 +46,8 @@ class Dashboard(Steering):
         key("slash", "search", "search"),
         key("f,right_square_bracket,right", "turn(1)", "view", "the next view"),
         key("F,left_square_bracket,left", "turn(-1)", "", "the view before"),
+        key("ctrl+s", "save_search", "", "save this view, sort and search under a name"),
+        key("b", "saved_searches", "", "open a saved search"),
         key("s", "sort", "sort", "sort by status, update, merge date or id"),
         key("a,A", "add", "add", "add sources"),
         key("e,E", "export", "export", "export tasks"),
@@ -62,16 +70,28 @@ class Dashboard(Steering):
         )
         self._preview = Pane(id="preview")
         self._pace, self._paced_at, self._reading = Pace(), -float("inf"), False
+        self._trends = Trends()
+        self._expected: Forecast | None = None
+        self._forecast_for: object = None
+        self._forecast_rest = 0.0
         self._detail: CandidateScreen | None = None
 
     def panes(self) -> Iterable[Widget]:
-        return Horizontal(self._stages, self._output, self._host, id="summary"), self.listing, self._preview
+        return (
+            Horizontal(self._stages, self._output, self._host, id="summary"),
+            self._trends,
+            self.listing,
+            self._preview,
+        )
 
     def current(self) -> Candidate | None:
         return row.candidate if (row := self.listing.current) else None
 
     def marked(self) -> list[str]:
         return list(self.listing.marks)
+
+    def listed(self) -> Query | None:
+        return self.listing.wanted if self.listing.wanted.search else None
 
     async def load(self, eager: bool) -> None:
         session, pulse = self.session, self.session.pulse
@@ -80,11 +100,25 @@ class Dashboard(Steering):
         await self.listing.update(pulse, eager)
         if time.monotonic() - self._paced_at > PACE_SECONDS:
             self._pace, self._paced_at = await overview.pace(session.db), time.monotonic()
+            await self._trends.update(session.db)
+        if not (pulse.total(*UNFINISHED) or self._reading):
+            self._expected = None
+        elif pulse.revision != self._forecast_for and time.monotonic() > self._forecast_rest:
+            self._forecast_for, self._forecast_rest = pulse.revision, float("inf")
+            self.run_worker(self._forecast())
         beating = session.alive and pulse.alive(session.settings.engine.sample_seconds)
         self._stages.show(lambda width, _: run.funnel(overview.funnel(pulse.tallies), self._pace.medians, width))
-        self._output.show(lambda width, height: run.output(session, self._pace, self._reading, width, height))
+        self._output.show(lambda width, height: run.output(session, self._pace, self._expected, width, height))
         self._host.show(lambda width, _: run.host(pulse.status if beating else None, width))
         await self.on_cursored_moved()
+
+    async def _forecast(self) -> None:
+        """In a worker, since it counts every waiting candidate."""
+        began = time.monotonic()
+        async with open_database(self.session.workspace.database, self.session.db.clock) as own:  # No search waits.
+            self._expected = await forecast.of_run(own, self.session.settings)
+        self._forecast_rest = time.monotonic() + max(FORECAST_REST * (time.monotonic() - began), PACE_SECONDS)
+        self._output.redraw()
 
     async def show_only(self, query: Query) -> None:
         self.listing.wanted = query
@@ -126,8 +160,33 @@ class Dashboard(Steering):
         async def changed(text: str) -> None:
             await self.show_only(replace(self.listing.wanted, search=text))
 
-        hint = "words, repo:owner/name, lang:go, stage:tests, reason:no_f2p, rollout:resolved"
+        hint = "words, repo:owner/name, lang:go, reason:no_f2p, tag:word, by:person, stage:tests, rollout:resolved"
+        self.run_worker(self.listing.text_index.refresh())
         await self.app.push_screen(Search(self.listing.wanted.search, hint, changed))
+
+    async def action_save_search(self) -> None:
+        query = self.listing.wanted
+
+        async def submit(values: dict[str, str]) -> None:
+            if not values["name"]:
+                raise InputError("Give it a name.")
+            await preferences.save_search(self.session.db, values["name"], query)
+            await self.done("Saved the search. b opens it.")
+
+        await self.app.push_screen(Form("Save the search", _told(query), [Text("name", query.search)], "save", submit))
+
+    async def action_saved_searches(self) -> None:
+        if not (saved := await preferences.searches(self.session.db)):
+            raise InputError("No search is saved yet. / searches, and ctrl+s then saves it.")
+        options = {name: line(name, (f"  {_told(query)}", "dim")) for name, query in saved.items()}
+
+        async def forget(name: str) -> None:
+            await preferences.save_search(self.session.db, name, None)
+
+        about = "Once one is open, e exports the tasks that it lists."
+        await self.app.push_screen(
+            Menu("Saved searches", about, options, "open", lambda name: self.show_only(saved[name]), forget)
+        )
 
     async def action_mark_all(self) -> None:
         ids = await listing.ids(self.session.slow, self.listing.wanted, MOST_MARKS + 1)
@@ -163,8 +222,13 @@ class Dashboard(Steering):
             return [welcome, BLANK, line(add, "     ", offer("S", "run the sample", "screen.sample"))]
         if query.search:
             nothing = "Nothing else" if self.listing.total else "Nothing"
-            return [line((f"{nothing} matches. esc clears the search.", "dim"))]
-        if not pulse.total(*query.view.value):
+            return [
+                line((f"{nothing} matches. esc clears the search, ctrl+s saves it, and e exports its tasks.", "dim"))
+            ]
+        if query.view is View.ALL and not View.ALL.total(pulse.tallies):
+            screened = count(View.SCREENED.total(pulse.tallies), "change")
+            return [line((f"Selection has screened out all of {screened}. F lists them, and 3 says why.", "dim"))]
+        if not query.view.total(pulse.tallies):
             return [line(("No candidate is in this view. f shows the next.", "dim"))]
         if pulse.total(*UNFINISHED) or self._reading:
             return []
@@ -175,6 +239,10 @@ class Dashboard(Steering):
         if accepted:
             offers.append(offer("e", f"export {count(accepted, 'task')}", "screen.export") + line("     "))
         return [line(*offers, add)]
+
+
+def _told(query: Query) -> str:
+    return f"{query.view.name.lower()}, by {query.sort.name.lower()}" + (f", /{query.search}" if query.search else "")
 
 
 def _next(member: E, by: int) -> E:

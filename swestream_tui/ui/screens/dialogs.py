@@ -6,15 +6,20 @@ import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from swestream_tui.domain.assurance import Assurance
 from swestream_tui.domain.candidate import State
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count
 from swestream_tui.export import ExportRequest, Format, TaskFilters, export
 from swestream_tui.store import requests, runs
+from swestream_tui.store.views import listing
+from swestream_tui.store.views.listing import Query
 from swestream_tui.ui.screens.forms import Form, Pick, Text
 from swestream_tui.ui.session import Session
 
 MOST_NEWEST = 10**9
+ALL, ANY = "all", "any"
+_ASSURANCES = {ANY: (), "reviewed or solved": (Assurance.REVIEWED, Assurance.SOLVED), "solved": (Assurance.SOLVED,)}
 
 
 def add_sources(session: Session) -> Form:
@@ -27,7 +32,7 @@ def add_sources(session: Session) -> Form:
         async with session.db.transaction() as tx:
             for warning in warnings:
                 await runs.record(tx, "error", warning)
-        session.engine.start()
+        session.start_engine()
         skipped = f" Skipped {count(len(warnings), 'bad line')}: see Events." if warnings else ""
         session.say(f"Added {count(len(specs), 'source')}.{skipped}")
 
@@ -41,7 +46,7 @@ async def add_sample(session: Session) -> None:
 
     folder = await asyncio.to_thread(build_sample, session.workspace.path / "sample")
     await requests.add(session.db, [str(folder)], None)
-    session.engine.start()
+    session.start_engine()
     session.say("Added the sample.")
 
 
@@ -71,26 +76,44 @@ def roll_out(session: Session, ids: Sequence[str]) -> Form:
     return Form("Queue rollouts", about, [], "queue", submit, slow=True)
 
 
-def export_tasks(session: Session, marked: Sequence[str], report: Callable[[str], None]) -> Form:
+async def export_tasks(
+    session: Session, marked: Sequence[str], listed: Query | None, report: Callable[[str], None]
+) -> Form:
     async def submit(values: dict[str, str]) -> None:
         chosen = Format(values["format"])
         output = Path(os.path.expanduser(values["output"] or f"{chosen}{'' if chosen.is_folder else '.jsonl'}"))
         if os.path.lexists(output) and output not in confirmed:
             confirmed.add(output)
             raise InputError(f"{output.absolute()} exists. Press enter again to replace it.")
-        ids = () if values.get("tasks", "all") == "all" else tuple(marked)
-        request = ExportRequest(chosen, output, TaskFilters(ids=ids, include_held=values["held tasks"] == "include"))
-        summary = await export(session.workspace, session.settings, request, form.tell)
+        ids = scopes[values.get("tasks", ALL)]
+        if ids is not None and not ids:
+            raise InputError("None of those is a finished task.")
+        filters = TaskFilters(
+            ids=tuple(ids or ()),
+            languages=() if values["language"] == ANY else (values["language"],),
+            assurance=_ASSURANCES[values["assurance"]],
+            include_held=values["held tasks"] == "include",
+        )
+        summary = await export(session.workspace, session.settings, ExportRequest(chosen, output, filters), form.tell)
         report("\n".join(summary.lines()))
 
     confirmed: set[Path] = set()
+    scopes: dict[str, Sequence[str] | None] = {f"the {len(marked):,} marked": marked} if marked else {}
+    if listed:
+        found = await listing.ids(session.slow, listed, only_tasks=True)
+        scopes[f"the {len(found):,} that the search lists"] = found
+    scopes[ALL] = None
     fields: list[Text | Pick] = [
         Pick("format", [each.value for each in Format]),
         Text("output", hint="empty for ./FORMAT.jsonl, or the folder ./FORMAT"),
         Pick("held tasks", ["leave out", "include"]),
+        *([Pick("tasks", list(scopes))] if len(scopes) > 1 else []),
+        Pick("language", [ANY, *await listing.task_languages(session.slow)]),
+        Pick("assurance", list(_ASSURANCES)),
     ]
-    if marked:
-        fields.append(Pick("tasks", [f"the {len(marked):,} marked", "all"]))
-    about = f"{count(session.pulse.total(State.ACCEPTED), 'task')} accepted, {session.pulse.total(State.HELD):,} held."
+    about = (
+        f"{count(session.pulse.total(State.ACCEPTED), 'task')} accepted, {session.pulse.total(State.HELD):,} held."
+        " A reviewed task is one that you or a model read."
+    )
     form = Form("Export", about, fields, "export", submit, slow=True)
     return form

@@ -16,6 +16,7 @@ from swestream_tui.ui.screens.base import BACK, RUN_KEYS, MainScreen
 from swestream_tui.ui.session import Session
 from swestream_tui.ui.widgets.pager import Pager
 from swestream_tui.ui.widgets.picker import Picker
+from swestream_tui.ui.widgets.trends import Trends
 
 _COLUMNS = (Column("state", 9), Column("source", 20, grow=1), Column("limit", 10, needs=90), Column("note", 20, grow=2))
 _STATES = {"pending": ("▶ reading", "accent"), "done": ("✓ read", "ok"), "failed": ("! failed", "alarm")}
@@ -23,7 +24,8 @@ _STATES = {"pending": ("▶ reading", "accent"), "done": ("✓ read", "ok"), "fa
 
 class EventsScreen(MainScreen):
     AUTO_FOCUS = "#events"
-    HELP = "The sources of this workspace, and each command, error and decision of the scheduler."
+    HELP = """The latest run over time, the sources of this workspace, and each command, error and decision of the \
+scheduler. Intake is the scheduler's limit: new candidates start while fewer slots than that are busy."""
     BINDINGS: ClassVar[list[BindingType]] = [
         key("a,A", "add", "add sources"),
         key("tab", "app.focus_next", "next pane", "the next pane"),
@@ -37,12 +39,14 @@ class EventsScreen(MainScreen):
             "Sources", _COLUMNS, _cells, lambda each: each.spec, "sources", "None. a adds one."
         )
         self.events = Pager("Events", "events")
+        self.trends = Trends()
         self._document = Events(session.db)
 
     def panes(self) -> Iterable[Widget]:
-        return self.sources, self.events
+        return self.trends, self.sources, self.events
 
     async def load(self, eager: bool) -> None:
+        await self.trends.update(self.session.db)
         self.sources.fill(await overview.sources(self.session.db))
         self.sources.styles.height = min(max(len(self.sources.items), 1), max(self.size.height // 4, 1)) + 2
         await (self.events.update() if self.events.document is self._document else self.events.open(self._document))

@@ -1,7 +1,7 @@
 """What the run has yielded, and where it lost candidates."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar
 
 from textual.binding import BindingType
@@ -14,6 +14,7 @@ from swestream_tui.store.views import advice, insights
 from swestream_tui.store.views.advice import Advice
 from swestream_tui.store.views.insights import MEASURES, Insights, Loss, Yield
 from swestream_tui.store.views.listing import Query, View
+from swestream_tui.ui import remedies
 from swestream_tui.ui.figures import Column, Table, bar, number, percent, short
 from swestream_tui.ui.keys import key
 from swestream_tui.ui.lines import BLANK, Line, Part, line
@@ -61,13 +62,41 @@ def _yields(name: str) -> tuple[Column, ...]:
     )
 
 
+class AdviceList(Picker[Advice]):
+    """The chosen advice is given in full below the list."""
+
+    DETAIL_ROWS = 3
+
+    def __init__(self) -> None:
+        super().__init__("To win more tasks", _ADVICE, _advice, _identity, "advice", "No advice.", True)
+
+    def extent(self) -> tuple[int, int, int]:
+        return 0, 0, 0
+
+    def body(self, width: int, height: int) -> Sequence[Line]:
+        if (chosen := self.current) is None or height < self.DETAIL_ROWS + 3:
+            return super().body(width, height)
+        self.footnote = line((f"{self.index + 1} of {len(self.items)}", "dim"))
+        listed = super().body(width, height - self.DETAIL_ROWS - 1)
+        mend = line((" e ", "chosen", "screen.mend"), " ") if chosen.setting else BLANK
+        such_as = line(("Such as: ", "dim"), chosen.example).wrap(width)
+        such_as = [such_as[0], line(*such_as[1:]).clip(width)]
+        return [*listed, line(("─" * width, "faint")), *such_as, line(mend, (chosen.action, "teal"))]
+
+
+def _identity(each: Advice) -> object:
+    return each.repo, each.cause, each.action
+
+
 class InsightsScreen(MainScreen):
     AUTO_FOCUS = "#reasons"
-    HELP = """Enter lists the candidates behind a row. `swestream stats` prints the same figures.
+    HELP = """e opens the recipe or setting that the chosen advice is about. Saving tries it on one candidate, and \
+if that works, retries the rest. Enter lists the candidates behind a row. `swestream stats` prints the same figures.
 
 Yield is the share of accepted tasks among the candidates that passed selection and have a verdict. A task is \
 original when its statement and all its tests come from the history."""
     BINDINGS: ClassVar[list[BindingType]] = [
+        key("e", "mend", "mend it", "open the recipe or setting for this advice, try it on one, then retry the rest"),
         key("enter", "open", "list these", "list the candidates behind this row"),
         key("t", "retry", "retry", "retry the candidates behind this advice, once you have followed it"),
         key("tab", "app.focus_next", "next pane", "the next pane"),
@@ -81,9 +110,7 @@ original when its statement and all its tests come from the history."""
         self.reasons = Picker[Loss](
             "Why candidates were rejected", _LOSSES, self._loss, lambda each: each.code, "reasons", "None was.", True
         )
-        self.advice = Picker[Advice](
-            "To win more tasks", _ADVICE, _advice, lambda each: (each.repo, each.cause), "advice", "No advice.", True
-        )
+        self.advice = AdviceList()
         self.repositories, self.languages = (
             Picker[Yield](f"Yield by {name}", _yields(name), _yield, lambda each: each.name, pane, nothing, True)
             for name, pane in (("repository", "repositories"), ("language", "languages"))
@@ -103,6 +130,15 @@ original when its statement and all its tests come from the history."""
             self._revision, self._rest_until = revision, float("inf")
             self.run_worker(self._read(), exclusive=True)
 
+    def on_resize(self) -> None:
+        """In a short terminal, the advice has room for its details only while it is in focus."""
+        detailed, rows = self.tall or self.focused is self.advice, min(len(self.advice.items), 6 if self.tall else 3)
+        self.advice.styles.height = rows + AdviceList.DETAIL_ROWS + 4 if detailed else min(rows, 2) + 3
+        self.set_class(self.focused is self.advice, "-advised")
+
+    def on_descendant_focus(self) -> None:
+        self.on_resize()
+
     async def action_open(self) -> None:
         focused: Any = self.focused
         if item := focused and focused.current:
@@ -115,7 +151,11 @@ original when its statement and all its tests come from the history."""
             await self.app.run_action(("app", "list", (query,)))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "retry" or self.advice.current is not None
+        return action not in ("retry", "mend") or self.advice.current is not None
+
+    async def action_mend(self) -> None:
+        assert self.advice.current
+        await self.app.push_screen(await remedies.editor_for(self.session, self.advice.current))
 
     async def action_retry(self) -> None:
         chosen = self.advice.current
@@ -139,9 +179,12 @@ original when its statement and all its tests come from the history."""
         found = await insights.insights(self.session.slow)
         self._rest_until = time.monotonic() + REST * (time.monotonic() - began)
         self.reasons.fill(found.reasons)
+        is_first = found.advice and not self.advice.items
         self.advice.fill(found.advice)
         self.advice.display = bool(found.advice)
-        self.advice.styles.height = min(len(found.advice), 5 if self.tall else 2) + 3
+        if is_first and self.focused is self.reasons and not self.reasons.index:
+            self.set_focus(self.advice)
+        self.on_resize()
         self.repositories.fill(found.repositories)
         self.languages.fill(found.languages)
         self._sizes.show(lambda width, _: _sizes(found, width))
@@ -207,5 +250,6 @@ def _origins(found: Insights, width: int) -> list[Line]:
         bar([(made.original / total, "teal"), (made.augmented / total, "rest")], width),
         line((written, "dim")) if made.augmented else BLANK,
         *line(("you     ", "dim"), agreement(found.agreement) or ("no decision yet", "dim")).wrap(width),
+        *(line(("audit   ", "dim"), found.audit.summary).wrap(width) if found.audit.read else ()),
         *line(("tokens  ", "dim"), spent or ("none", "dim")).wrap(width),
     ]

@@ -31,7 +31,8 @@ STEERING_KEYS: list[BindingType] = [
     *SHELL_KEYS,
 ]
 _NEED_ONE = {"open", "pause", "resume", "review", "retry", "discard", "pause_repo", "resume_repo", "roll_out", "shell"}
-_NEED_ONE |= {"accept", "reject", "send_back", "edit", "note", "drop_test"}
+_NEED_ONE |= {"accept", "reject", "send_back", "edit", "note", "drop_test", "add_example", "try_patch", "tag"}
+_NEED_ONE |= {"mark", "mark_group"}
 
 
 class Steering(MainScreen):
@@ -81,7 +82,7 @@ class Steering(MainScreen):
 
     async def action_discard(self) -> None:
         ids = self.targets()
-        self.session.undoable.append([await decisions.discard(self.session.db, each) for each in ids])
+        self.session.decided(ids, [await decisions.discard(self.session.db, each) for each in ids])
         await self.done(f"Discarded {named(ids)}. u undoes it.")
 
     async def action_review(self) -> None:

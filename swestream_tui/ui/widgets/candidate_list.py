@@ -9,9 +9,10 @@ from textual.binding import BindingType
 
 from swestream_tui.store.database import Database
 from swestream_tui.store.views import listing
-from swestream_tui.store.views.listing import Position, Query, Row, Window
+from swestream_tui.store.views.listing import Position, Query, Row, View, Window
 from swestream_tui.store.views.overview import Pulse
-from swestream_tui.ui.figures import choices, short
+from swestream_tui.store.views.text_index import TextIndex
+from swestream_tui.ui.figures import ROOMY, choices, short
 from swestream_tui.ui.keys import key
 from swestream_tui.ui.lines import BLANK, Line, joined, line
 from swestream_tui.ui.panels import rows
@@ -31,7 +32,8 @@ Stages, in order: select, environment, tests, validate, describe, review.
 ✓ passed   ▶ running   ○ waiting   ‖ paused   ? held for you   ✗ rejected   ! error (ours; it is retried)
 
 A search matches every word in the id, repository, title or reason. It also takes repo:OWNER/NAME, lang:python, \
-stage:tests, reason:no_f2p, and rollout:any or rollout:resolved."""
+stage:tests, reason:no_f2p, tag:WORD, by:person, and rollout:any or rollout:resolved. The changes that selection \
+screened out are in a view of their own, and a search finds them too."""
     BINDINGS: ClassVar[list[BindingType]] = [
         key("enter", "screen.open", "open", "open the candidate"),
         key("space", "mark", "mark", "mark or unmark it"),
@@ -46,7 +48,10 @@ stage:tests, reason:no_f2p, and rollout:any or rollout:resolved."""
         self.titled = False
         """Whether the frame gives the current title, for which the rows have no room."""
         self._db, self._slow = db, slow
+        self.text_index = TextIndex(slow)
         self._pulse = Pulse()
+        self._counting = False
+        """Whether only the top of a search's list is known so far."""
         self._window, self._at, self._y = Window(), 0, 0
         self._rows: dict[int, Row] = {}
         self._drawn: dict[object, Line] = {}
@@ -70,12 +75,23 @@ stage:tests, reason:no_f2p, and rollout:any or rollout:resolved."""
         return self._window.total
 
     @property
+    def page(self) -> int:
+        return self.inner[1]
+
+    @property
     def _anchor(self) -> Position | None:
         return self._window.places[self._at] if self._window.places else None
 
     async def update(self, pulse: Pulse, eager: bool = False) -> None:
         """Ordering may be slow, so keys go on working meanwhile, and a result that they outdate is dropped."""
         self._pulse, query, anchor = pulse, self.wanted, self._anchor
+        if query != self._query and (top := await listing.first_page(self._slow, query, self.page, self.text_index)):
+            async with self._turn:
+                if query == self.wanted:
+                    self._query, self._revision, self._rest_until = query, None, 0
+                    self._counting = True
+                    await self._show(top, 0, 0)
+            return
         kept = anchor if query == self._query else None
         due = pulse.revision != self._revision and time.monotonic() > self._rest_until
         ordered = await self._order(query, kept or 0) if eager or due or query != self._query else None
@@ -84,13 +100,16 @@ stage:tests, reason:no_f2p, and rollout:any or rollout:resolved."""
             if ordered and query == self.wanted and (not kept or kept == self._anchor):
                 window, at = ordered
                 at_top = not kept or self.position == self._y
-                self._query, self._revision = query, pulse.revision
+                self._query, self._revision, self._counting = query, pulse.revision, False
                 await self._show(window, at, window.start + at if at_top else self._y)
             else:
                 await self._show(self._window, self._at, self._y)
 
     async def action_step(self, by: int) -> None:
         async with self._turn:
+            if self._counting and self._anchor:
+                self._window, self._at = await self._order(self._query, self._anchor)
+                self._counting = False
             target = max(min(self.position + by, self.total - 1), 0)
             if target == self.position:
                 return
@@ -104,6 +123,7 @@ stage:tests, reason:no_f2p, and rollout:any or rollout:resolved."""
             await self._show(window, at, y)
 
     async def action_seek(self, share: float) -> None:
+        await self.action_step(0)  # So that the total is known.
         await self.action_step(round(share * (self.total - 1)) - self.position)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -126,17 +146,19 @@ stage:tests, reason:no_f2p, and rollout:any or rollout:resolved."""
     def caption(self, width: int) -> Line:
         tabs = {}
         for view, style in rows.VIEW_STYLES.items():
-            total = self._pulse.total(*view.value)
-            tabs[view.name] = joined([view.name.lower(), (short(total) if total else "", style)], " ")
+            total = view.total(self._pulse.tallies)
+            if total or view is self.wanted.view or width >= ROOMY or view not in (View.PAUSED, View.ERRORS):
+                tabs[view.name] = joined([view.name.lower(), (short(total) if total else "", style)], " ")
         return choices(tabs, self.wanted.view.name, "screen.view", width)
 
     def body(self, width: int, height: int) -> Sequence[Line]:
+        total = "many" if self._counting else f"{self.total:,}"
         self.footnote = joined(
             [
                 (f"{len(self.marks):,} marked" if self.marks else "", "warn"),
                 (f"/{self.wanted.search}" if self.wanted.search else "", "accent", "screen.search"),
                 (f"by {self.wanted.sort.name.lower()}" if self.total else "", "dim", "screen.sort"),
-                (f"{self.position + 1:,} of {self.total:,}" if self.total else "", "dim"),
+                (f"{self.position + 1:,} of {total}" if self.total else "", "dim"),
             ],
             (" · ", "faint"),
         )
@@ -164,7 +186,7 @@ stage:tests, reason:no_f2p, and rollout:any or rollout:resolved."""
     async def _order(self, query: Query, around: Position | int) -> tuple[Window, int]:
         began = time.monotonic()
         db = self._slow if query.search else self._db
-        window = await listing.window(db, query, around, REACH, near_end=2 * self.position > self.total)
+        window = await listing.window(db, query, around, REACH, 2 * self.position > self.total, self.text_index)
         self._rest_until = time.monotonic() + min(REST * (time.monotonic() - began), LONGEST_REST)
         return window, window.index
 

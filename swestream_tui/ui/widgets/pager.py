@@ -33,6 +33,8 @@ class Pager(Scroller):
         """A line, and a row among those that it wraps into."""
         self._rows: list[tuple[int, Line]] = []
         self._wanted, self._found = "", -1
+        self._heading = -1
+        """The line that starts the chosen section."""
         self._turn = asyncio.Lock()
 
     async def cite(self, document: Document, lines: Collection[int]) -> None:
@@ -46,10 +48,18 @@ class Pager(Scroller):
                 self.following, self._found = document.follows, -1
                 self._top = self._top if document.same_as(self.document) else (0, 0)
                 self.document = document
-            self.cited = cited
+            self.cited, self._heading = cited, -1
             if cited:
                 self._top = (max(min(cited) - self.inner[1] // 3, 0), 0)
             await self._lay_out(keep=min(cited, default=None))
+
+    async def open_at(self, document: Document, heading: int) -> None:
+        """With a section's heading at the top, or as near to it as the document's end allows."""
+        async with self._turn:
+            await document.reload()
+            self.document, self.following, self.cited, self._found = document, False, (), -1
+            self._heading, self._top = heading, (heading, 0)
+            await self._lay_out()
 
     async def update(self) -> None:
         async with self._turn:
@@ -128,6 +138,7 @@ class Pager(Scroller):
         groups: list[list[tuple[int, Line]]] = []
         wanted = back or count
         for at, entry in reversed(entries) if back else entries:
+            entry = entry._replace(fill="cursor") if at == self._heading and entry.fill else entry
             groups.append([(at, row) for row in _rows(entry, width, at in self.cited)])
             if (wanted := wanted - len(groups[-1])) <= 0:
                 break
@@ -139,6 +150,6 @@ def _rows(entry: DocumentLine, width: int, cited: bool) -> list[Line]:
     rows = enumerate(entry.body.wrap(max(width - indent, 8)))
     drawn = [(BLANK.fit(indent) if at else entry.gutter) + row for at, row in rows]
     fill = "cited" if cited else entry.fill
-    if cited:  # A mark as well as a colour.
+    if fill == "cited":  # A mark as well as a colour.
         drawn = [line(("▌", "warn"), row.slice(1, len(row.text))) if row.text[:1] == " " else row for row in drawn]
     return [row.fit(width).styled(fill) for row in drawn] if fill else drawn

@@ -117,7 +117,7 @@ class Picker(Cursored, Generic[T]):
 
     def body(self, width: int, height: int) -> Sequence[Line]:
         if not self.items:
-            return line((self.empty, "dim")).wrap(width)
+            return [row for text in self.empty.split("\n") for row in line((text, "dim")).wrap(width)]
         table, height = Table(self._columns, width - 1), height - self._headed
         self._top = max(min(self._top, self.index, len(self.items) - height), self.index - height + 1, 0)
         shown = enumerate(self.items[self._top : self._top + height], self._top)

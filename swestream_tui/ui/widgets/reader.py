@@ -9,7 +9,6 @@ from swestream_tui.domain.task import Dossier
 from swestream_tui.store.views.cases import Case
 from swestream_tui.ui.documents import prose
 from swestream_tui.ui.documents.base import Document
-from swestream_tui.ui.documents.behaviours import behaviours
 from swestream_tui.ui.documents.diff import Diff
 from swestream_tui.ui.documents.evidence import evidence
 from swestream_tui.ui.documents.results import results
@@ -34,7 +33,6 @@ def parts_of(case: Case) -> Tabs:
         "fix": lambda: Diff(change.fix if change else "", unread, change.paths(Role.SOURCE) if change else ()),
         "tests": lambda: Diff(test_patch(dossier), "The change has no tests." if change else unread),
         "results": lambda: results(dossier, case.runs),
-        "behaviours": lambda: behaviours(case),
         "before": lambda: prose.console(pair.before.output if pair else ""),
         "after": lambda: prose.console(pair.after.output if pair else ""),
         "evidence": lambda: evidence(case),

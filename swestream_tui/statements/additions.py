@@ -1,0 +1,32 @@
+"""Adding a behaviour's example to a statement, at a person's wish."""
+
+import re
+import textwrap
+
+from swestream_tui.checks.sufficiency import INTERFACE
+from swestream_tui.domain import excerpts
+from swestream_tui.domain.errors import InputError
+from swestream_tui.domain.task import Task
+from swestream_tui.statements.examples import fenced
+
+
+def example_of(task: Task, test: str) -> str:
+    """The example that was run for an F2P test or, if there is none, the test's own body. It may be empty."""
+    for behaviour in task.statement.behaviours or ():
+        if test in behaviour.tests and behaviour.example:
+            return behaviour.example
+    code = excerpts.code_of(test, list(excerpts.hunks_of(task.test_patch)))
+    body = code.code.split("\n")[1:] if code else []
+    return textwrap.dedent("\n".join(row for row in body if row[:1].isspace() or not row)).strip("\n")
+
+
+def with_example(task: Task, text: str, test: str, example: str) -> tuple[str, int]:
+    """`text` with an example for an F2P test, before its interface section, and the line at which that starts."""
+    if test not in task.validation.lists.f2p:
+        raise InputError(f"{task.candidate.id} has no F2P test {test!r}. `swestream show` gives the ids.")
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+", excerpts.title_of(test))
+    topic = " ".join(word.lower() for word in words if word.lower() != "test")
+    account, heading, interface = text.partition(INTERFACE)
+    lead = f"{account.rstrip()}\n\nThis should work{f' ({topic})' if topic else ''}:\n\n".lstrip()
+    added = lead + fenced(example, task.candidate.language)
+    return "\n\n".join(filter(None, [added, heading + interface])), lead.count("\n") + 2
