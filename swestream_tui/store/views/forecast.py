@@ -97,7 +97,7 @@ def rates_of(steps: Sequence[Step], images: Sequence[tuple[float, int, bool]], t
         first_ended[step.repo] = min(step.end, first_ended.get(step.repo, math.inf))
     cold = [step for step in builds if step.start < first_ended[step.repo]]
     cold_ones, cold_cost = {step.candidate for step in cold}, Cost()
-    for step, seconds in zip(steps, _shares_of_the_clock(steps), strict=True):
+    for step, seconds in zip(steps, shares_of_the_clock(steps), strict=True):
         cost = Cost(seconds, 0, step.tokens, step.dollars)
         if step.stage == StageName.ENVIRONMENT and step.start < first_ended[step.repo]:
             cold_cost += cost
@@ -128,7 +128,7 @@ def rates_of(steps: Sequence[Step], images: Sequence[tuple[float, int, bool]], t
     return Rates(passing, costs, first)
 
 
-def _shares_of_the_clock(steps: Sequence[Step]) -> list[float]:
+def shares_of_the_clock(steps: Sequence[Step]) -> list[float]:
     """Each moment is divided among the steps then in flight, so the shares add up to the time that the run took."""
     changes = Counter[float]()
     for step in steps:
@@ -145,7 +145,7 @@ async def _rooms(db: Reader, settings: Settings) -> dict[str, Backlog]:
     """Each repository, with nothing waiting."""
     rows = await db.rows(
         """SELECT name, (SELECT count(*) FROM candidates WHERE repo = name AND state = 'accepted'),
-                  EXISTS (SELECT 1 FROM candidates WHERE repo = name AND state IN ('accepted', 'held', 'running'))
+                  EXISTS (SELECT 1 FROM candidates WHERE repo = name AND state != 'waiting' AND stage != 'select')
            FROM repos"""
     )
     return {repo: Backlog({}, settings.select.max_per_repo - tasks, bool(built)) for repo, tasks, built in rows}
