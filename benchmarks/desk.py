@@ -45,7 +45,7 @@ def spoiled(case):
     text, secrets = case.task.statement.text, case.dossier.evidence.secrets.lines
     account, heading, interface = text.partition(INTERFACE)
     leaking = [f"{account}\n\nTry `{secret}`.\n\n{heading}{interface}" for secret in secrets[:1]]
-    for new in (*leaking, account.partition(HEADING)[0] + heading + interface, account):
+    for new in (*leaking, HEADING.split(account)[0] + heading + interface, account):
         task = replace(case.task, statement=replace(case.task.statement, text=new))
         if (review := Review(tuple(statement_findings(task)))).failed:
             yield replace(case.dossier, statement=task.statement, review=review)

@@ -131,10 +131,11 @@ original when its statement and all its tests come from the history."""
             self.run_worker(self._read(), exclusive=True)
 
     def on_resize(self) -> None:
-        """In a short terminal, the advice has room for its details only while it is in focus."""
+        """In a short terminal, the advice and the languages have their full room only while in focus."""
         detailed, rows = self.tall or self.focused is self.advice, min(len(self.advice.items), 6 if self.tall else 3)
         self.advice.styles.height = rows + AdviceList.DETAIL_ROWS + 4 if detailed else min(rows, 2) + 3
         self.set_class(self.focused is self.advice, "-advised")
+        self.set_class(self.focused is self.languages, "-languages")
 
     def on_descendant_focus(self) -> None:
         self.on_resize()
