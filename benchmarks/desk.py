@@ -4,7 +4,7 @@
 
 It works on a copy of the database. To have enough doubts, each accepted task is spoiled in three ways: a line of the
 fix is pasted into its statement, its examples are cut, and its interface section is cut. The real checks find what
-they find. The evidence is the finding, the first line that it cites, and for a test that is not told, that test's first
+they find. The evidence is the finding, the first line that it cites or of a thin statement, and for a test that is not told, that test's first
 line and how it failed. Keys are counted for the shortest tour of tabs and scrolls that shows all of it, plus the two
 that open the editor and save. Typed text is not counted.
 """
@@ -55,6 +55,8 @@ def evidence_of(case, dossier):
     finding, task = dossier.review.failed[0], case.task
     cited = {"statement": dossier.statement.text, "tests": task.test_patch}.get(finding.part, "").split("\n")
     wanted = [finding.message, *(cited[number - 1].lstrip("+") for number in finding.lines[:1])]
+    if finding.part == "statement" and not finding.lines:
+        wanted.append(cited[0])
     for test in finding.tests[:1]:
         code = excerpts.code_of(test, list(excerpts.hunks_of(task.test_patch)))
         wanted += [code.code if code else "", case.runs.pair.before.message(test)]

@@ -7,7 +7,7 @@ import pytest
 from swestream_tui.checks import statement_findings
 from swestream_tui.domain import events, excerpts
 from swestream_tui.domain.behaviour import Behaviour
-from swestream_tui.domain.candidate import State
+from swestream_tui.domain.candidate import StageName, State
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.evidence import (
     Control,
@@ -84,6 +84,19 @@ async def test_two_keys_add_an_example_that_settles_the_doubt_and_one_drops_the_
         assert (await records.task(db, second)).validation.lists.f2p == (TOLD,)
         await user.press("u")
         assert (await records.task(db, second)).validation.lists.f2p == (TOLD, UNTOLD)
+
+
+async def test_no_key_passes_off_a_snapshot_test_as_told(opened, db):
+    parts = unfair()
+    told, untold = parts.statement.behaviours
+    statement = replace(parts.statement, behaviours=(told, replace(untold, obstacle="it compares with a snapshot")))
+    review = Review((replace(parts.review.failed[0], stage=StageName.TESTS),))
+    await made.add(db, "spans-1", parts=replace(parts, statement=statement, review=review))
+    async with opened() as user:
+        await user.press("2")
+        assert [key for key, _ in user.app.review.point().offers] == ["D", "x", "e", "a"]
+        await user.press("i")
+        await user.sees("This should work:", "✗ the statement neither shows")
 
 
 async def test_an_edit_that_was_checked_is_undone_by_checking_the_old_task_again(db):

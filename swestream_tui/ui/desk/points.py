@@ -102,6 +102,8 @@ def _settling(finding: Finding, tests: tuple[str, ...], drop: tuple[Offer, ...])
     match finding.check:
         case Check.STATEMENT_LEAK:
             return ("e", "edit the line out"), ACCEPT_ANYWAY, REJECT
+        case Check.FAIRNESS if tests and finding.stage is StageName.TESTS:  # No example could tell of them.
+            return *drop, REJECT, ("e", "tell it in words"), ACCEPT_ANYWAY
         case Check.FAIRNESS if tests:
             return EXAMPLE, *drop, ACCEPT_ANYWAY, REJECT
         case Check.FAIRNESS if finding.stage is StageName.TESTS:
@@ -153,7 +155,7 @@ def _behaviours(task: Task, untold: set[str]) -> Iterator[Point]:
         else:
             look, told = UNKNOWN, "left to the words"
         more = f" and {len(tests) - 1:,} more" if tests[1:] else ""
-        offers = (*([] if shown else [EXAMPLE]), *_drop(tests, f2p), EDIT, ACCEPT, REJECT)
+        offers = (*([] if shown or behaviour.obstacle else [EXAMPLE]), *_drop(tests, f2p), EDIT, ACCEPT, REJECT)
         summary = f"{told}: {one_line(title_of(tests[0]), 100)}{more}"
         yield Point(Kind.BEHAVIOUR, f"behaviour {number}", look, summary, offers, tests=tests, behaviour=behaviour)
 

@@ -48,10 +48,11 @@ class Sections(Document):
             self.starts.append(len(self._rows))
             said = "" if point.kind in (Kind.DOUBT, Kind.VERDICT) else f"  {point.summary.partition(': ')[0]}"
             heading = line(point.look, (f" {point.name.capitalize()}", "bold"), (said, "dim"))
-            self._rows += [DocumentLine(heading, fill="band"), *self._section(point)]
-            if with_statement and point is points[0] and not (point.finding and _cites_statement(point.finding)):
-                self._rows += self._statement()
-            self._rows.append(DocumentLine(BLANK))
+            rows, finding = list(self._section(point)), point.finding
+            if with_statement and point is points[0] and not (finding and _cites_statement(finding)):
+                is_about_it = finding and finding.part == "statement"
+                rows = [*self._statement(), *rows] if is_about_it else [*rows, *self._statement()]
+            self._rows += [DocumentLine(heading, fill="band"), *rows, DocumentLine(BLANK)]
         self.length = len(self._rows)
 
     async def entries(self, start: int, count: int) -> Sequence[DocumentLine]:

@@ -36,6 +36,7 @@ class Trends(Horizontal):
             return
         first, last = samples[0], samples[-1]
         seconds, slots = max(last.at - first.at, 1), last.slots or 1
+        slowed = "warn" if any(each.intake < each.slots for each in samples) else "dim"
         rates = [0.0] * RATE_STEPS
         for step, total in await overview.accepted_by_step(db, first.at, seconds, RATE_STEPS):
             rates[step] = total * HOUR * RATE_STEPS / seconds
@@ -48,7 +49,7 @@ class Trends(Horizontal):
             (self._cpu, "CPU", percent(last.cpu), series(lambda each: each.cpu), 1, "teal"),
             (self._memory, "Memory", percent(last.memory), series(lambda each: each.memory), 1, "rest"),
             (self._slots, "Slots", f"{last.busy:.0f}/{slots:.0f}", series(lambda each: each.busy), slots, "accent"),
-            (self._intake, "Intake", f"{last.intake:.0f}/{slots:.0f}", series(lambda each: each.intake), slots, "warn"),
+            (self._intake, "Intake", f"{last.intake:.0f}/{slots:.0f}", series(lambda each: each.intake), slots, slowed),
         ):
             pane.heading = line((name, "bold"), (f" {now}", style))
             pane.footnote = line((f"over {duration(seconds)}", "dim")) if pane is self._rate else BLANK
