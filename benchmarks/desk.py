@@ -3,10 +3,10 @@
     python benchmarks/desk.py WORKSPACE
 
 It works on a copy of the database. To have enough doubts, each accepted task is spoiled in three ways: a line of the
-fix is pasted into its statement, its examples are cut, and its interface section is cut. The real checks find what
-they find. The evidence is the finding, the first line that it cites or of a thin statement, and for a test that is not told, that test's first
-line and how it failed. Keys are counted for the shortest tour of tabs and scrolls that shows all of it, plus the two
-that open the editor and save. Typed text is not counted.
+fix is pasted into its statement, its examples are cut, and its interface section is cut. The real checks find what they
+find. The evidence is the finding, the first line that it cites or of a thin statement, and for a test that is not told,
+that test's first line and how it failed. Keys are counted for the shortest tour of tabs and scrolls that shows all of
+it, plus the two that open the editor and save. Typed text is not counted.
 """
 
 import asyncio
