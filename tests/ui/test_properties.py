@@ -46,17 +46,18 @@ def test_a_window_is_a_slice_of_the_whole_list(rows, small, data):
                 query = Query(view, data.draw(st.sampled_from(Sort)), data.draw(st.sampled_from(["", "-1", "mOV -1"])))
                 whole = (await listing.window(db, query, 0, 100)).places
                 wanted = [each async for each in candidates.every(db, view.states) if is_listed(each, query)]
-                top = await listing.first_page(db, query, 3, index)
-                assert top is None or top.places == whole[:3]
+                hits = await index.holding(query.words, view.states)
+                top = await listing.first_page(db, query, 2, hits)
+                assert top is None or top.places == whole[:2]
                 assert sorted(await listing.ids(db, query, 100)) == sorted(each.id for each in wanted)
                 assert len(whole) == len(wanted)
                 for position, place in list(enumerate(whole))[::4]:
                     for around, near_end in ((position, False), (position - len(whole), False), (place, True)):
-                        window = await listing.window(db, query, around, 2, near_end, index)
+                        window = await listing.window(db, query, around, 2, near_end, hits)
                         assert window.places == whole[max(position - 2, 0) : position + 3]
                         assert (window.start + window.index, window.total) == (position, len(whole))
 
-    limits = patch.object(listing, "SMALL_VIEW", small), patch.object(text_index, "MOST_HITS", small)
+    limits = patch.object(listing, "SMALL_VIEW", small), patch.object(text_index, "MOST_HITS", small + 2)
     with tempfile.TemporaryDirectory() as folder, limits[0], limits[1]:
         asyncio.run(check(Path(folder, "db")))
 

@@ -12,14 +12,14 @@ from swestream_tui.store import attempts, candidates
 from swestream_tui.store.attempts import Attempt
 from swestream_tui.store.database import Reader
 from swestream_tui.store.views.overview import Tallies
-from swestream_tui.store.views.text_index import TextIndex
+from swestream_tui.store.views.text_index import Hits
 
 # Each state has a band of the `place` column, in this order.
 _BANDS = (State.RUNNING, State.ERROR, State.PAUSED, State.WAITING, State.HELD, State.ACCEPTED, State.REJECTED)
 _BAND = 10**15
 _UNSCREENED = "(state != 'rejected' OR stage != 'select')"
 """The condition of an index, word for word."""
-_TAGS = "SELECT each.value FROM parts, json_each(parts.value) each WHERE (candidate_id, name) = (candidates.id, 'tags')"
+_TAGGED = "SELECT candidate_id FROM parts, json_each(parts.value) AS each WHERE name = 'tags' AND each.value = {}"
 _REVIEWED = "standing AND action IN ('accept', 'reject', 'edit')"
 _FIELDS = {
     "repo": "repo IN (SELECT name FROM repos WHERE name = {} COLLATE NOCASE)",
@@ -27,13 +27,13 @@ _FIELDS = {
     "stage": "stage = lower({})",
     "reason": "code = lower({})",
     "rollout": "id IN (SELECT candidate_id FROM rollouts WHERE lower({}) IN (rollouts.state, 'any'))",
-    "tag": f"{{}} IN ({_TAGS})",
+    "tag": f"id IN ({_TAGGED})",
     "by": f"lower({{}}) = 'person' AND id IN (SELECT candidate_id FROM decisions WHERE {_REVIEWED})",
 }
 _HOLDS = "(" + " OR ".join(f"{name} LIKE {{0}} ESCAPE '\\'" for name in ("id", "repo", "title", "reason")) + ")"
 SMALL_VIEW = 5000
 MOST_WORDS = 20
-TOP_ROWS = 3000
+TOP_ROWS = 2000
 """How far down a list `first_page` looks."""
 
 
@@ -116,17 +116,21 @@ class Row:
     """How its latest rollout stands, if it has one."""
 
 
-async def first_page(db: Reader, query: Query, rows: int, index: TextIndex) -> Window | None:
+async def first_page(db: Reader, query: Query, rows: int, hits: Hits) -> Window | None:
     """The top of the list of a search that matches very many, and so is slow to count. None for any other list."""
-    if not query.search or await index.holding(query.words) is not None:
+    if not (query.search and hits.crowded):
         return None
     conditions, values = _conditions(query)
-    by_status = query.sort is Sort.STATUS or await _is_small(db, query)
-    in_view = query.view.condition if by_status and query.view is not View.ALL else f"+state IN ({_states(query)})"
-    top = f"""SELECT {query.sort.value} AS key, seq, id, repo, title, reason, language, stage, code FROM candidates
-              WHERE {in_view} ORDER BY key, seq LIMIT {TOP_ROWS}"""
-    sql = f"SELECT key, seq FROM ({top}) AS candidates WHERE {' AND '.join(conditions)} LIMIT {rows}"
-    places = tuple(Position(*row) for row in await db.rows(sql, values))
+    rest, known = f"+state IN ({_states(query)})", []
+    if query.sort is Sort.STATUS:
+        rest, known = f"place >= {_BANDS.index(hits.crowded) * _BAND} AND {query.view.bounds[1]}", hits.seqs
+    elif await _is_small(db, query):
+        rest = query.view.condition
+    select = f"SELECT {query.sort.value} AS key, seq, id, repo, title, reason, language, stage, code FROM candidates"
+    top = f"""{select} WHERE seq IN (SELECT value FROM json_each(:known))
+              UNION ALL SELECT * FROM ({select} WHERE {rest} ORDER BY key, seq LIMIT {TOP_ROWS})"""
+    sql = f"SELECT key, seq FROM ({top}) AS candidates WHERE {' AND '.join(conditions)} ORDER BY key, seq LIMIT {rows}"
+    places = tuple(Position(*row) for row in await db.rows(sql, values | {"known": json.dumps(known)}))
     return Window(places, total=rows) if len(places) == rows else None
 
 
@@ -136,13 +140,13 @@ async def window(
     around: Position | int,
     reach: int,
     near_end: bool = False,
-    index: TextIndex | None = None,
+    hits: Hits | None = None,
 ) -> Window:
     """The places around one, or around a position, which counts from the end if it is negative.
 
     A place that is given is kept even if its candidate has moved or left the list. `near_end` is only a hint for speed.
     """
-    listed, size, values = await _listed(db, query, await index.holding(query.words) if index else None)
+    listed, size, values = await _listed(db, query, hits.seqs if hits and not hits.crowded else None)
     if isinstance(around, Position):
         anchor, values = "SELECT :key AS at, :seq AS own", values | around._asdict()
     else:
@@ -162,7 +166,7 @@ async def window(
     )
     (_, beside, total), *others = found
     if not others:
-        return await window(db, query, -1, reach, index=index) if around not in (0, -1) else Window()
+        return await window(db, query, -1, reach, hits=hits) if around not in (0, -1) else Window()
     places = sorted(Position(key, seq) for _, key, seq in others)
     asked = places.index(Position(*others[0][1:]))
     return Window(tuple(places), (total - 1 - beside if near_end else beside) - asked, total, asked)

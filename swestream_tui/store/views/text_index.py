@@ -2,16 +2,28 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from swestream_tui.domain.candidate import State
 from swestream_tui.store.database import Reader
 
 BLOCK = 64
 """How many candidates are read together, when one of them has changed."""
-MOST_HITS = 5000
-_LINE = "seq || ' ' || lower(replace(id || ' ' || repo || ' ' || title || ' ' || reason, char(10), ' '))"
-_BLOCKS = f"""SELECT value, (SELECT CAST(group_concat({_LINE}, char(10)) AS BLOB) FROM candidates
-                             WHERE seq BETWEEN value * {BLOCK} AND value * {BLOCK} + {BLOCK - 1}) FROM json_each(?)"""
+MOST_HITS = 4000
+_LINE = "seq || ' ' || lower(replace(candidates.id || ' ' || repo || ' ' || title || ' ' || reason, char(10), ' '))"
+_BLOCKS = f"""SELECT value, state, CAST(group_concat({_LINE}, char(10)) || char(10) AS BLOB)
+              FROM json_each(?) CROSS JOIN candidates ON seq BETWEEN value * {BLOCK} AND value * {BLOCK} + {BLOCK - 1}
+              GROUP BY 1, 2"""
+_BLOCKS_A_READ = 100
+
+
+class Hits(NamedTuple):
+    seqs: list[int]
+    """Of every candidate that may match, in the states before `crowded`."""
+    crowded: State | None = None
+    """The state at which there came to be too many to be of help."""
 
 
 class TextIndex:
@@ -19,11 +31,10 @@ class TextIndex:
 
     def __init__(self, db: Reader) -> None:
         self._db = db
-        self._blocks: dict[int, bytes] = {}
+        self._texts: dict[str, dict[int, bytes]] = defaultdict(dict)
+        """By state and block, with one line for each candidate."""
         self._last_seq, self._last_update = -1, float("inf")
         self._turn = asyncio.Lock()
-        self._found: dict[tuple[str, ...], list[int] | None] = {}
-        """The latest answer, until a block changes."""
 
     async def refresh(self) -> None:
         """Reads the candidates that are new, or have changed state, since the last time."""
@@ -33,29 +44,40 @@ class TextIndex:
             if last_seq is None:
                 return
             sql = f"SELECT DISTINCT seq / {BLOCK} FROM candidates WHERE -updated_at <= ?"
-            stale = {row[0] for row in await self._db.rows(sql, (-self._last_update,))}
-            stale.update(range((self._last_seq + 1) // BLOCK, last_seq // BLOCK + 1))
-            for block, text in await self._db.rows(_BLOCKS, (json.dumps(sorted(stale)),)):
-                if self._blocks.get(block, b"") != (text or b""):
-                    self._blocks[block], self._found = text or b"", {}
+            changed = {row[0] for row in await self._db.rows(sql, (-self._last_update,))}
+            stale = sorted(changed.union(range((self._last_seq + 1) // BLOCK, last_seq // BLOCK + 1)))
+            for start in range(0, len(stale), _BLOCKS_A_READ):
+                await self._read(stale[start : start + _BLOCKS_A_READ])
             self._last_seq, self._last_update = last_seq, min(last_update, self._db.clock())
 
-    async def holding(self, words: Sequence[str]) -> list[int] | None:
-        """The `seq` of every candidate that may hold all the words. None if that leaves too many to be of help."""
+    async def holding(self, words: Sequence[str], states: Sequence[State]) -> Hits:
+        """The candidates that may hold all the words, looked for in each of the states in turn."""
         if not words:
-            return None
+            return Hits([], states[0])
         await self.refresh()
-        if tuple(words) not in self._found:
-            self._found = {tuple(words): self._scan(words)}
-        return self._found[tuple(words)]
+        wanted, seqs = [word.encode(errors="replace").lower() for word in words], list[int]()
+        for state in states:
+            before, texts = len(seqs), list(self._texts[state].values())
+            rarest = min(wanted, key=b"".join(texts[::50]).count)
+            for text in texts:
+                if rarest in text:
+                    rows = (row for row in _lines_with(rarest, text) if all(map(row.__contains__, wanted)))
+                    seqs += (int(row.partition(b" ")[0]) for row in rows)
+                    if len(seqs) > MOST_HITS:
+                        return Hits(seqs[:before], state)
+        return Hits(seqs)
 
-    def _scan(self, words: Sequence[str]) -> list[int] | None:
-        longest, *others = sorted((word.encode(errors="replace").lower() for word in words), key=len, reverse=True)
-        hits: list[int] = []
-        for text in self._blocks.values():
-            if longest in text and all(word in text for word in others):
-                rows = (row for row in text.split(b"\n") if longest in row and all(word in row for word in others))
-                hits += (int(row.partition(b" ")[0]) for row in rows)
-                if len(hits) > MOST_HITS:
-                    return None
-        return hits
+    async def _read(self, blocks: list[int]) -> None:
+        rows = await self._db.rows(_BLOCKS, (json.dumps(blocks),))
+        for texts in self._texts.values():
+            for block in blocks:
+                texts.pop(block, None)
+        for block, state, text in rows:
+            self._texts[state][block] = text
+
+
+def _lines_with(word: bytes, text: bytes) -> Iterator[bytes]:
+    end = 0
+    while (at := text.find(word, end)) >= 0:
+        end = text.index(b"\n", at)
+        yield text[text.rfind(b"\n", 0, at) + 1 : end]

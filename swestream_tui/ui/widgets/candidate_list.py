@@ -11,7 +11,7 @@ from swestream_tui.store.database import Database
 from swestream_tui.store.views import listing
 from swestream_tui.store.views.listing import Position, Query, Row, View, Window
 from swestream_tui.store.views.overview import Pulse
-from swestream_tui.store.views.text_index import TextIndex
+from swestream_tui.store.views.text_index import Hits, TextIndex
 from swestream_tui.ui.figures import ROOMY, choices, short
 from swestream_tui.ui.keys import key
 from swestream_tui.ui.lines import BLANK, Line, joined, line
@@ -75,17 +75,14 @@ screened out are in a view of their own, and a search finds them too."""
         return self._window.total
 
     @property
-    def page(self) -> int:
-        return self.inner[1]
-
-    @property
     def _anchor(self) -> Position | None:
         return self._window.places[self._at] if self._window.places else None
 
     async def update(self, pulse: Pulse, eager: bool = False) -> None:
         """Ordering may be slow, so keys go on working meanwhile, and a result that they outdate is dropped."""
         self._pulse, query, anchor = pulse, self.wanted, self._anchor
-        if query != self._query and (top := await listing.first_page(self._slow, query, self.page, self.text_index)):
+        hits = await self._hits(query) if query != self._query else None
+        if hits and (top := await listing.first_page(self._slow, query, self.inner[1], hits)):
             async with self._turn:
                 if query == self.wanted:
                     self._query, self._revision, self._rest_until = query, None, 0
@@ -94,7 +91,7 @@ screened out are in a view of their own, and a search finds them too."""
             return
         kept = anchor if query == self._query else None
         due = pulse.revision != self._revision and time.monotonic() > self._rest_until
-        ordered = await self._order(query, kept or 0) if eager or due or query != self._query else None
+        ordered = await self._order(query, kept or 0, hits) if eager or due or query != self._query else None
         async with self._turn:
             self._stale = True
             if ordered and query == self.wanted and (not kept or kept == self._anchor):
@@ -183,10 +180,14 @@ screened out are in a view of their own, and a search finds them too."""
             self._drawn[looks] = self.row(content, width, position)
         return self._drawn[looks]
 
-    async def _order(self, query: Query, around: Position | int) -> tuple[Window, int]:
+    async def _hits(self, query: Query) -> Hits:
+        return await self.text_index.holding(query.words, query.view.states)
+
+    async def _order(self, query: Query, around: Position | int, hits: Hits | None = None) -> tuple[Window, int]:
         began = time.monotonic()
+        hits = hits or await self._hits(query)
         db = self._slow if query.search else self._db
-        window = await listing.window(db, query, around, REACH, 2 * self.position > self.total, self.text_index)
+        window = await listing.window(db, query, around, REACH, 2 * self.position > self.total, hits)
         self._rest_until = time.monotonic() + min(REST * (time.monotonic() - began), LONGEST_REST)
         return window, window.index
 
