@@ -9,11 +9,16 @@ add() {
     if [ -e exact.txt ]; then
         while read -r name; do options+=(--exclude-newer-package "$name=false"); done <exact.txt
     fi
-    # A registry may have lost every release that a package had by then. Such a package goes undated.
     until uv pip install "${options[@]}" "${@:2}" 2>&1 | tee /tmp/uv.log; do
-        name=$(tr -s ' \n' ' ' </tmp/uv.log | grep -oP 'no versions of \K([\w.-]+)(?=.*`\1` was filtered)') || return
+        name=$(tr -s ' \n' ' ' </tmp/uv.log | grep -oP 'no versions of \K([\w.-]+)(?=.*`\1` was filtered)') || name=
         name=${name%%$'\n'*}
-        [[ " ${options[*]} " != *" $name=false "* ]] || return
+        if grep -qiE "has no publish time|^warning: .?${name//[-_.]/[-_.]}-[0-9].* is missing an upload date" /tmp/uv.log; then
+            echo "error: the package index gives no upload dates. Set PIP_INDEX_URL to one that does (PEP 700)."
+            exit 1
+        fi
+        [[ $name && " ${options[*]} " != *" $name=false "* ]] || return
+        # A registry may have lost every release that a package had by then.
+        echo "$name has no release from before $1, so it goes undated"
         options+=(--exclude-newer-package "$name=false")
     done
 }
@@ -34,3 +39,12 @@ if [ -e build.txt ]; then add "$build_day" --requirement build.txt; fi
 # Test runs write no byte code, so each would compile these again. Some packages ship files that are not valid Python.
 packages=$(python -c 'import sysconfig; print(sysconfig.get_path("purelib"))')
 python -W ignore -m compileall -qq -x '/(pip|tests)/' "$packages" || true
+
+# A solver's linters and formatters. They change no installed version, and one that does not fit is left out.
+if [ -e tools.txt ]; then
+    uv pip list --quiet --format=freeze --exclude pip >installed.txt
+    tool=("$day" --only-binary :all: --constraint installed.txt)
+    if ! add "${tool[@]}" --requirement tools.txt; then
+        while read -r line; do add "${tool[@]}" "$line" || echo "left out: $line"; done <tools.txt
+    fi
+fi

@@ -10,6 +10,7 @@ import tempfile
 
 import swestream_canary as canary
 import swestream_messages as messages
+import swestream_own_runner as own_runner
 import swestream_wildcards as wildcards
 from swestream_subtests import Subtests
 
@@ -45,9 +46,14 @@ def run(task, options, files, only, canary_id):
     sys.path.insert(0, os.getcwd())
     # The setting is not last, since pytest 3 would take the files for more settings.
     cache = ["-o", "cache_dir=" + tempfile.mkdtemp(prefix="pytest-cache-")]
-    sys.argv[1:] = cache + OPTIONS + pinned_settings(pytest, task["settings"]) + options + files
-    status = pytest.main(sys.argv[1:], plugins=plugins)
-    return recorder.answer(status in FINISHED, files)
+    arguments = cache + OPTIONS + pinned_settings(pytest, task["settings"]) + options + files
+
+    def session(more_plugins):
+        sys.argv[1:] = arguments
+        status = pytest.main(sys.argv[1:], plugins=plugins + more_plugins)
+        return recorder.answer(status in FINISHED, files)
+
+    return own_runner.run(task["surroundings"], files, session)
 
 
 def pinned_settings(pytest, settings):
@@ -106,10 +112,12 @@ def make_recorder(pytest, only, touched, subtests, canary_id):
 
         @pytest.hookimpl(hookwrapper=True)
         def pytest_load_initial_conftests(self, early_config, args):
-            # Coverage and worker processes cost time, and decide nothing.
+            # Coverage, worker processes and the rounds of a benchmark cost time, and decide nothing.
             early_config.known_args_namespace.cov_source = []
             if early_config.pluginmanager.hasplugin("xdist"):
                 args.append("-n0")
+            if early_config.pluginmanager.hasplugin("benchmark") and "--benchmark-only" not in args:
+                args.append("--benchmark-disable")
             raised = (yield).excinfo
             if raised:
                 self.failure = {"error": messages.of_error(raised[1])}

@@ -33,7 +33,7 @@ def derive(plan: TestPlan, pairs: Sequence[Pair], base: TestRun | None, unstable
             dropped[test] = f"{before} before the fix"
         elif before is Outcome.SKIPPED and any(_barely_timed_out(test, pair) for pair in pairs):
             dropped[test] = "it times out before the fix, but only just"
-        elif family in plan.touched:
+        elif is_own(plan, test):
             f2p.append(test)
         elif base is None or not (base.results or base.unloaded):
             dropped[test] = "no result before the fix, nor on base"
@@ -59,8 +59,8 @@ def family_of(plan: TestPlan, test: str) -> str:
 
 
 def is_own(plan: TestPlan, test: str) -> bool:
-    """Whether the change adds or alters this test."""
-    return family_of(plan, test) in plan.touched
+    """Whether the change adds or alters this test, or the data file of this case."""
+    return family_of(plan, test) in plan.touched or bool(plan.touched_cases and re.match(plan.touched_cases, test))
 
 
 def flaky_families(plan: TestPlan, pairs: Sequence[Pair]) -> frozenset[str]:

@@ -20,6 +20,8 @@ class Layer:
     """Laid out in `$INPUT` for the script, and not kept in the image."""
     env: dict[str, str] = field(default_factory=dict)
     """Set for the script and kept in the image. Values are literal."""
+    squash: bool = False
+    """Whether it becomes one with the layers below, so that the image keeps no trace of the files that it deletes."""
 
 
 @dataclass(frozen=True)
@@ -86,3 +88,5 @@ class TestPlan:
     parts of such a file, with `restore(text, regions)` of the helper `regions.py`."""
     pinned: tuple[str, ...] = ()
     """Settings files that are not protected, because `command` gives the runner its own copy of what it reads there."""
+    touched_cases: str = ""
+    """A regular expression for the start of the ids of those cases whose data files the change adds or alters."""

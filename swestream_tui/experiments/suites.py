@@ -43,7 +43,9 @@ def plan_for(ecosystem: Ecosystem, subject: ChangeInRepo, runner: Runner | None,
     if not runner.reader:
         return plan
     # The rules know nothing of the ids that another reader gives.
-    return replace(plan, helpers={**plan.helpers, "reader.py": runner.reader}, touched=(), family="^.*")
+    return replace(
+        plan, helpers={**plan.helpers, "reader.py": runner.reader}, touched=(), family="^.*", touched_cases=""
+    )
 
 
 def test_files(subject: ChangeInRepo) -> list[str]:

@@ -198,7 +198,7 @@ class Images:
             async with self._podman.open(parent, limits, activity, network=True, env=layer.env) as container:
                 result = await container.run(Command(layers.script_of(layer), NO_DEADLINE, files), beside)
                 if result.exit_code == 0:
-                    await self._commit(container.name, name, kind, parent)
+                    await self._commit(container.name, name, kind, parent, layer.squash)
                     return
             end = tail(result.output, 30)
             if "No space left on device" in end:
@@ -218,7 +218,7 @@ class Images:
         async with self._podman.open(image, limits, Activity(), network=True) as container:
             return (await container.run(CANARY)).exit_code == 0
 
-    async def _commit(self, container: str, name: str, kind: str, parent: str) -> None:
+    async def _commit(self, container: str, name: str, kind: str, parent: str, squash: bool) -> None:
         if await self.exists(name):  # Another change with the same base was quicker.
             return
         call, (repo, _, tag) = self._podman.api.call, name.rpartition(":")
@@ -226,9 +226,8 @@ class Images:
         if kind == "task":
             changes.append("WORKDIR /testbed")
         await self._on_built(name, parent, kind, 0)  # First, so that a kill cannot leave an image unrecorded.
-        await call(
-            "post", "/commit", seconds=3600, container=container, repo=repo, tag=tag, changes=changes, pause=False
-        )
+        options = {"repo": repo, "tag": tag, "changes": changes, "pause": False, "squash": squash}
+        await call("post", "/commit", seconds=3600, container=container, **options)
         await self._on_built(name, parent, kind, (await call("get", f"/images/{name}/history"))[0]["Size"])
 
 

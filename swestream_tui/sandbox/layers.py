@@ -77,6 +77,9 @@ def containerfile(recipe: Recipe, root: str = ROOT) -> str:
         lines.append(
             "    >/var/tmp/step/run && INPUT=/var/tmp/step/input bash /var/tmp/step/run && rm -r /var/tmp/step"
         )
+        if layer.squash:
+            lines += ["", "FROM scratch", f"COPY --from={sum(each.squash for each in layers[:number])} / /"]
+            lines += [line for line in lines if line.startswith("ENV ")]
     return "\n".join([*lines, "", "WORKDIR /testbed", "STOPSIGNAL SIGKILL", 'CMD ["/bin/bash"]', ""])
 
 

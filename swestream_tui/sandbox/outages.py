@@ -11,6 +11,8 @@ OFFLINE = (
     r"|ECONNREFUSED"
 )
 DENIED = r"\b40[13]\b.{0,40}(?:Unauthorized|Forbidden|Credentials)|(?:Unauthorized|Forbidden) \(40[13]\)|\bE40[13]\b"
+_UNDATED = "the package index gives no upload dates"
+"""As sandboxes/python/dependencies.sh says it."""
 _NOT_NETWORK = r"Could not resolve (?:dependenc|all |[\w.-]+:[\w.-]+:)"
 """Maven, Gradle and npm also use these words for a version that does not exist."""
 _HOST = re.compile(r"https?://(?:[^/\s@]+@)?([-\w.]+(?::\d+)?)")
@@ -25,6 +27,8 @@ def failing_index(log: str) -> str | None:
 
     A host that only this repository names is its own affair, and may be gone for good.
     """
+    if _UNDATED in log:
+        return "dependencies cannot be resolved as of the commit"
     indexes = {host for name in _INDEX_VARIABLES for host in _HOST.findall(os.environ.get(name, ""))}
     lines = re.sub(_NOT_NETWORK, "", log).split("\n")
     for sign, what in ((DENIED, "refuses access"), (f"{BUSY}|{OFFLINE}", "cannot be reached")):

@@ -84,6 +84,9 @@ class Rig:
     def image_id(self, image):
         return self._wait(self._services.runtime.images.id_of(image))
 
+    def lineage(self, image):
+        return self._wait(self._services.runtime.images.lineage(image))
+
     def shell(self, image, script):
         result = self._wait(self._services.runtime.sandbox.run(image, Command(script, 300), LIMITS, Activity()))
         assert result.exit_code == 0, result.output

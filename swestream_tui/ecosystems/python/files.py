@@ -35,12 +35,16 @@ class Folder:
             return {}
 
     def ini(self, name: str) -> dict[str, dict[str, str]]:
-        parser = configparser.ConfigParser(interpolation=None, strict=False)
-        try:
-            parser.read_string(self.text(name))
-        except configparser.Error:
-            return {}
-        return {section: dict(parser[section]) for section in parser.sections()}
+        return parse_ini(self.text(name))
+
+
+def parse_ini(text: str) -> dict[str, dict[str, str]]:
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(text)
+    except configparser.Error:
+        return {}
+    return {section: dict(parser[section]) for section in parser.sections()}
 
 
 def table(value: object, *keys: str) -> Table:

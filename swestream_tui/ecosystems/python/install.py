@@ -1,20 +1,15 @@
 """Putting the project itself into its image, so that tests import the code in /testbed."""
 
 import posixpath
-import re
 import shlex
 from datetime import date
 
 from swestream_tui import shipped
 from swestream_tui.domain.recipe import Layer
 from swestream_tui.domain.snapshot import ChangeInRepo
-from swestream_tui.ecosystems.python import layout
+from swestream_tui.ecosystems.python import layout, native
 from swestream_tui.ecosystems.python.files import Folder
 from swestream_tui.ecosystems.python.manifests import Project
-
-_BUILDS_EXTENSIONS = re.compile(
-    r"ext_modules|ext-modules|cffi_modules|cythonize|rust_extensions|maturin|mesonpy|scikit.build"
-)
 
 
 def layer(subject: ChangeInRepo, project: Project, day: date, build: bool) -> Layer:
@@ -22,9 +17,9 @@ def layer(subject: ChangeInRepo, project: Project, day: date, build: bool) -> La
     packages = _packages(subject, folder, project.name)
     steps = [enter(folder), shipped.read("sandboxes/python/project.sh")]
     if not build:
-        steps.append(shlex.join(["put_on_path", *layout.SOURCE_ROOTS]))
+        steps.append("put_on_path")
     else:
-        function = "install_compiled_project" if has_extensions(folder) else "install_project"
+        function = "install_compiled_project" if native.has_extensions(folder) else "install_project"
         steps.append(f"{function} --exclude-newer {day}T00:00:00Z" + ("" if project.computed else " --no-deps"))
     steps.append(shlex.join(["finish", *packages]))
     return Layer("install", "\n".join(steps) + "\n", {"probe.py": shipped.read("sandboxes/python/probe.py")})
@@ -32,10 +27,6 @@ def layer(subject: ChangeInRepo, project: Project, day: date, build: bool) -> La
 
 def enter(folder: Folder) -> str:
     return f"cd {shlex.quote(posixpath.join('/testbed', folder.root))}"
-
-
-def has_extensions(folder: Folder) -> bool:
-    return any(_BUILDS_EXTENSIONS.search(folder.text(name)) for name in ("setup.py", "pyproject.toml"))
 
 
 def _packages(subject: ChangeInRepo, folder: Folder, name: str) -> list[str]:

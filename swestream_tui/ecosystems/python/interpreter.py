@@ -15,6 +15,7 @@ _SETTLED = timedelta(days=450)
 _MENTIONS = {
     r"pyproject\.toml|setup\.(py|cfg)": r"Python :: 3\.(\d+)",
     r"tox\.(ini|toml)": r"(?:\bpy|[{,] ?)3\.?(\d\d?)\b",
+    r"environment\.ya?ml": r"- *python *=+ *3\.(\d+)",
     r"\.python-version|\.travis\.yml|noxfile\.py|\.github/workflows/[^/]+": r"(?<![\w.=@])3\.(\d\d?)\b",
 }
 

@@ -14,6 +14,9 @@ LANGUAGES = dict.fromkeys((".py", ".pyi", ".pyx", ".pxd"), "python")
 SOURCE_ROOTS = ("src", "lib", "python")
 
 TEST_FILE = re.compile(r"(test_.*|.*_tests?|tests|unittest_.*)\.py")
+RUNNER = re.compile(r"(run|quick|load)[-_]?tests?\.py")
+_TEST_SITE = re.compile(r"test_?(app|proj|project|site)s?|testsettings\.py")
+"""At the top of a repository, the Django site in which an app is tested."""
 _RUNNER_FILES = {"conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"}
 _MANIFEST = re.compile(
     r"pyproject\.toml|setup\.(py|cfg)|tox\.(ini|toml)|noxfile\.py|MANIFEST\.in|Pipfile(\.lock)?|(uv|poetry|pdm)\.lock"
@@ -27,6 +30,8 @@ def role(path: str) -> Role | None:
     if file.name == "tests.py" and file.parts[0] == "src":
         return None
     if file.name in _RUNNER_FILES or TEST_FILE.fullmatch(file.name):
+        return Role.TEST
+    if (len(file.parts) == 1 and RUNNER.fullmatch(file.name)) or _TEST_SITE.fullmatch(file.parts[0]):
         return Role.TEST
     if any(folder in ("test", "tests", "testdata", "fixtures") for folder in file.parts[:-1]):
         return None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from swestream_tui.ecosystems.python import layout, requirements, setup_py
+from swestream_tui.ecosystems.python import layout, requirements, setup_py, tox
 from swestream_tui.ecosystems.python.files import Folder, Table, items, lines, table
 
 
@@ -32,13 +32,15 @@ class Project:
             self.add(group, self.groups.get(canonicalize_name(extra), []))
 
 
-def read(folder: Folder) -> Project:
+def read(folder: Folder, python: str = "") -> Project:
+    """`python` is the interpreter's version, where it is known. It selects among tox's environments."""
     project = Project()
     pyproject = folder.toml("pyproject.toml")
     _setuptools(project, folder)
     _standard(project, folder, pyproject)
     _poetry(project, table(pyproject, "tool", "poetry"))
     _flit(project, table(pyproject, "tool", "flit", "metadata"))
+    _tox(project, folder, tox.read(folder, python))
     _environments(project, folder, table(pyproject, "tool"))
     _requirements_files(project, folder)
     project.name = canonicalize_name(project.name)
@@ -120,13 +122,15 @@ def _flit(project: Project, metadata: Table) -> None:
         project.add(name, requirements.parse(lines(entries)))
 
 
+def _tox(project: Project, folder: Folder, environment: tox.Environment) -> None:
+    installs = [command for command in environment.commands if "pip install" in command]
+    entries = [entry for command in installs for entry in re.findall(r"""-r ?\S+|(?<=[ "'])\.\[\S+]""", command)]
+    project.add("test", requirements.expand(folder, environment.deps + entries))
+    project.add_extras("test", environment.extras)
+
+
 def _environments(project: Project, folder: Folder, tool: Table) -> None:
-    """What tox, Hatch, uv and Pipenv install to run the tests. A tox line for some factors only is no requirement."""
-    toxes = (table(folder.ini("tox.ini"), "testenv"), table(folder.toml("tox.toml") or tool.get("tox"), "env_run_base"))
-    for tox in toxes:
-        project.add("test", requirements.expand(folder, lines(tox.get("deps"))))
-        named = lines(tox.get("extras")) + lines(tox.get("dependency_groups"))
-        project.add_extras("test", [name for line in named for name in re.split(r"\s*,\s*", line)])
+    """What Hatch, uv and Pipenv install to run the tests."""
     for name, hatch in table(tool, "hatch", "envs").items():
         entries = lines(table(hatch).get("dependencies")) + lines(table(hatch).get("extra-dependencies"))
         project.add("dev" if name == "default" else name.removeprefix("hatch-"), requirements.parse(entries))

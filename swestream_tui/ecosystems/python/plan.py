@@ -2,22 +2,32 @@
 
 import json
 import posixpath
-import re
 import shlex
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from swestream_tui import shipped
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.protocol import Unsupported
-from swestream_tui.ecosystems.python import install, layout, protection, pytest_settings, syntax
+from swestream_tui.ecosystems.python import (
+    cases,
+    install,
+    layout,
+    manifests,
+    native,
+    own_runner,
+    protection,
+    pytest_settings,
+    syntax,
+)
 from swestream_tui.ecosystems.python.doctests import FINDER, Doctests
-from swestream_tui.ecosystems.python.files import Folder, lines, table
+from swestream_tui.ecosystems.python.files import Folder
 from swestream_tui.ecosystems.python.selection import PythonTests
 
 _FAMILY = r"^(?:.*?::[^\[]*|.*)"
-_RUNNER_PARTS = ("pytest", "session", "messages", "subtests", "wildcards", "canary")
+_RUNNER_PARTS = ("pytest", "session", "messages", "subtests", "wildcards", "canary", "own_runner", "django")
 _HELPERS = ("reader.py", "test_swestream.py", *(f"swestream_{part}.py" for part in _RUNNER_PARTS))
 
 
@@ -33,8 +43,12 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
     if not files:
         raise Unsupported("found no test file named test_*.py or *_test.py, or as pytest's python_files setting says")
     helpers = {name: shipped.read(f"sandboxes/python/{name}") for name in _HELPERS}
-    steps = [install.enter(base), *_exports(merged)]
-    if install.has_extensions(base):
+    surroundings = own_runner.read(merged, manifests.read(merged))
+    steps = [
+        install.enter(base),
+        *(f"export {name}={shlex.quote(text)}" for name, text in surroundings.variables.items()),
+    ]
+    if native.has_extensions(base):
         helpers["project.sh"] = shipped.read("sandboxes/python/project.sh")
         steps += ['. "$HELPERS/project.sh"', "rebuild || exit"]
     options = []
@@ -48,12 +62,18 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
     edited = tuple(filter(pytest_settings.is_shared_file, (file.path for file in subject.change.files)))
     settings = _own_settings(subject, root, files) if edited else None
     pinned = edited if settings else ()
-    protected = protection.protected(subject, root, spared=pinned)
+    protected = protection.protected(subject, root, pinned, (surroundings.script, surroundings.settings_file))
     touched = (*_touched(subject, files), *doctests.touched)
     others = sorted(set(more).difference(files))
-    helpers["run.json"] = json.dumps(
-        {"more": others, "touched": touched, "protected": protected, "doctests": doctests.table, "settings": settings}
-    )
+    task = {
+        "more": others,
+        "touched": touched,
+        "protected": protected,
+        "doctests": doctests.table,
+        "settings": settings,
+    }
+    helpers["run.json"] = json.dumps(task | {"surroundings": asdict(surroundings)})
+    data = set(subject.change.paths(Role.TEST)).difference(files)
     return TestPlan(
         "\n".join(steps),
         helpers,
@@ -64,6 +84,7 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
         unprivileged=True,
         regions=doctests.regions,
         pinned=pinned,
+        touched_cases=cases.pattern(subject.merged, data, files),
     )
 
 
@@ -87,16 +108,6 @@ def _own_settings(subject: ChangeInRepo, root: str, files: list[str]) -> dict[st
 
 def _settings_copy(folder: str, suffix: str, text: str) -> dict[str, str]:
     return {"path": posixpath.join("/testbed", folder, f".swestream-settings.{suffix}"), "text": text}
-
-
-def _exports(folder: Folder) -> list[str]:
-    """The plain variables that tox sets. Suites use them to find their settings, or to switch tests on."""
-    tox = table(folder.ini("tox.ini"), "testenv")
-    pairs = (
-        re.fullmatch(r"([A-Z][A-Z0-9_]*)\s*=\s*([^{}]*)", line) for line in lines(tox.get("setenv", tox.get("set_env")))
-    )
-    ours = ("PYTHON", "PYTEST", "PATH", "COV", "PIP_", "REPORT", "HELPERS", "SWESTREAM")
-    return [f"export {pair[1]}={shlex.quote(pair[2])}" for pair in pairs if pair and not pair[1].startswith(ours)]
 
 
 def _touched(subject: ChangeInRepo, files: list[str]) -> tuple[str, ...]:

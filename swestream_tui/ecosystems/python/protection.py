@@ -24,10 +24,14 @@ _TEST_PATHS = (
 _PLUGIN_LIST = re.compile(r"^pytest_plugins\b[^=\n]*=\s*(\[[^]]*]|\([^)]*\)|.*)", re.MULTILINE)
 
 
-def protected(subject: ChangeInRepo, root: str, spared: Collection[str]) -> tuple[str, ...]:
-    """Regular expressions for those paths. `spared` names the settings files that a solution may edit."""
+def protected(subject: ChangeInRepo, root: str, spared: Collection[str], loaded: Collection[str]) -> tuple[str, ...]:
+    """Regular expressions for those paths.
+
+    `spared` names the settings files that a solution may edit, and `loaded` what is loaded to set the tests up.
+    """
     usual = _RUNNER_HOOKS + _except(_SETTINGS, sorted(map(re.escape, spared))) + _except(_TEST_PATHS, _product(subject))
     tests = {path for side in (subject.base, subject.merged) for path in suite.test_files(Folder(side, root))}
+    tests |= {path for path in loaded if "test" in path and path not in layout.changed_source(subject)}
     found = {re.escape(path) + "$" for path in tests | _plugins(subject, root) if not _matches(usual, path)}
     found |= {re.escape(folder) for folder in map(suite.test_folder, tests) if folder and not _matches(usual, folder)}
     return (*usual, f"^({'|'.join(sorted(found))})") if found else usual

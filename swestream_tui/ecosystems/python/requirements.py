@@ -10,6 +10,9 @@ from packaging.utils import canonicalize_name
 from swestream_tui.ecosystems.python.files import Folder, Table, items, lines
 
 _INCLUDE = re.compile(r"(?:-r|--requirement)[ =]*(?:\{toxinidir\}/)?(\S+)")
+_OWN_EXTRAS = re.compile(r"""(?:(?:-e|--editable)[ =]*)?["']?(?:\.|\{toxinidir})/?(\[[\w, .-]+])""")
+ITSELF = "the-project-itself"
+"""The name that stands for the project in a requirement such as `-e .[extra]`."""
 
 
 def name_of(requirement: Requirement) -> str:
@@ -20,6 +23,8 @@ def parse(entries: Iterable[str]) -> list[Requirement]:
     """Leaves out what names no package: options, paths and bare URLs."""
     found = []
     for entry in entries:
+        if extras := _OWN_EXTRAS.match(entry):
+            entry = ITSELF + extras[1]
         try:
             requirement = Requirement(re.split(r"(?:^|\s)(?:#|--)", entry)[0].strip())
         except InvalidRequirement:

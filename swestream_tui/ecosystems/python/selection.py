@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
-from swestream_tui.ecosystems.python import layout
+from swestream_tui.ecosystems.python import cases, layout
 from swestream_tui.ecosystems.python.files import Folder
 from swestream_tui.ecosystems.python.pytest_settings import PytestSettings
 from swestream_tui.ecosystems.python.suite import has_test_name, test_files
@@ -40,6 +40,9 @@ class PythonTests:
 
     def _readers(self, path: str) -> set[str]:
         """The tests that use a changed helper or data file."""
+        if 0 < len(runners := cases.runners(self._subject.merged, path, self._tests)) <= _MOST_READERS:
+            named = self._search(f"[\"'/]{_escape(PurePosixPath(path).stem)}[\"'/.]") | self._helper_users(path)
+            return runners | (named if len(named) <= _MOST_READERS else set())
         if path.endswith(".py") and (importers := self._importers([path])):
             # A helper that many files share was most likely changed for those that changed with it.
             return importers if len(importers) <= _MOST_READERS or not self._own else set()
@@ -50,6 +53,11 @@ class PythonTests:
             mentions = self._search(f"[\"'/]{_escape(word)}[\"'/.]")
             found |= mentions if len(mentions) <= _MOST_READERS else set()
         return found
+
+    def _helper_users(self, path: str) -> set[str]:
+        """The tests that import a module through its package. A data file may have the name of any module."""
+        file = PurePosixPath(path)
+        return self._search(f"{_escape(file.parent.name)}(\\.| import .*){_escape(file.stem)}")
 
     def _named_after(self, words: Iterable[str]) -> set[str]:
         wanted = {word.strip("_").lower() for word in words}

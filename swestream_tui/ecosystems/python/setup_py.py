@@ -4,6 +4,7 @@ Nothing here recurses, since each `elif`, `+` or chained call nests one level de
 """
 
 import ast
+import re
 
 from swestream_tui.ecosystems.python import syntax
 from swestream_tui.ecosystems.python.files import Table, table
@@ -63,6 +64,13 @@ def _value(node: ast.AST, values: Values, known: Table) -> object:
         case ast.Dict():
             pairs = zip(map(values.get, node.keys), map(values.get, node.values), strict=True)
             return {key: value for key, value in pairs if isinstance(key, str)}
+        case (
+            ast.Call(func=ast.Attribute(value=ast.Constant(value=str(text)), attr="format"))
+            | ast.BinOp(left=ast.Constant(value=str(text)), op=ast.Mod() | ast.Add())
+            | ast.JoinedStr(values=[ast.Constant(value=str(text)), *_])
+        ):
+            # Of a requirement whose version is computed, the name is known.
+            return named[1] if (named := re.match(r"([\w.-]+) *[>~]=", text)) else None
         case ast.Call(func=ast.Name(id="dict")):
             return _keywords(node, values)
         case ast.Subscript(value=value, slice=ast.Constant(value=str(key))):

@@ -1,4 +1,4 @@
-"""The project's whole suite: the files that a bare `pytest` would run."""
+"""The project's whole suite: the files that a bare `pytest` would run, or its own runner."""
 
 import re
 from fnmatch import fnmatchcase
@@ -12,6 +12,7 @@ from swestream_tui.ecosystems.roles import role_of
 
 _DEFINES_TESTS = r"^[[:space:]]*((async )?def test|class .*Test|(import|from) (pytest|unittest))"
 _MAY_BE_TEST = re.compile("test|check|spec", re.IGNORECASE)
+_DATA = re.compile(r"/(test_?)?(data|fixtures|resources|samples)/")
 _USUAL_NORECURSEDIRS = ("*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv")
 
 
@@ -41,7 +42,22 @@ def test_files(folder: Folder) -> list[str]:
     named = [path for path in named if role_of(path) is Role.TEST or (telling and has_test_name(path, telling))]
     doubtful = {path for path in named if not test_folder(path)}
     empty = doubtful.difference(folder.snapshot.search(_DEFINES_TESTS)) if doubtful else set()
-    return [path for path in named if path not in empty]
+    found = [path for path in named if path not in empty]
+    return found if patterns else sorted({*found, *_freely_named(folder, settings)})
+
+
+def _freely_named(folder: Folder, settings: pytest_settings.PytestSettings) -> set[str]:
+    """In a project that does not use pytest, the other modules of its test folders that hold unittest's cases."""
+    if settings.file or any(PurePosixPath(name).name == "conftest.py" for name in folder.names()):
+        return set()
+    modules = {
+        path
+        for path in _searched(folder, settings)
+        if test_folder(path) and has_test_name(path, ["*"]) and not has_test_name(path, []) and not _DATA.search(path)
+    }
+    for pattern in (r"^class .*\(.*Test", r"^[[:space:]]+(async )?def test"):
+        modules = modules.intersection(folder.snapshot.search(pattern)) if modules else modules
+    return modules
 
 
 def test_folder(path: str) -> str:

@@ -1,0 +1,39 @@
+"""Whether some code names a package, which it does by the name under which the package is imported."""
+
+import re
+
+from swestream_tui.domain.snapshot import Snapshot
+
+_MODULES = {
+    "attrs": "attr",
+    "beautifulsoup4": "bs4",
+    "biopython": "bio",
+    "msgpack-python": "msgpack",
+    "opencv-python-headless": "cv2",
+    "pillow": "pil",
+    "scikit-image": "skimage",
+    "scikit-learn": "sklearn",
+    "scitools-iris": "iris",
+}
+
+
+def is_named(package: str, code: str) -> bool:
+    """Names such as `requires_dask` count too."""
+    return bool(re.search(f"(?<![a-z0-9])({'|'.join(_modules(package))})(?![a-z0-9])", code, re.IGNORECASE))
+
+
+def is_imported(package: str, code: str) -> bool:
+    return bool(re.search(rf"""(?im)(^\s*(import|from) |importorskip\(["'])({"|".join(_modules(package))})\b""", code))
+
+
+def imports(snapshot: Snapshot) -> str:
+    """The import statements of all of a repository's Python code."""
+    files = [path for path in snapshot.paths if path.endswith(".py")]
+    return "\n".join(
+        {line for path in files for line in re.findall(r"(?m)^ *(?:import|from) \w+", snapshot.read(path))}
+    )
+
+
+def _modules(package: str) -> set[str]:
+    short = re.sub(r"^python-|^py(?=\w{4})|-python$", "", package)
+    return {name.replace("-", "_") for name in (package, short, _MODULES.get(package, package))}
