@@ -61,8 +61,9 @@ def test_tox_gives_the_newest_ordinary_environment_of_the_interpreter(change, pl
 
 
 def test_tox_gives_the_tests_their_variables_path_and_folder(change):
-    found = surroundings(change({"tox.ini": TOX.replace(", py311-web5", "")}))
-    assert found["variables"] == {"DATA": "/testbed/tests", "ENGINE": "lite"}
+    made = change({"tox.ini": TOX.replace(", py311-web5", "")})
+    found = surroundings(made)
+    assert made.plan.command.split("\n")[1:-1] == ["export DATA=/testbed/tests", "export ENGINE=${ENGINE-lite}"]
     assert (found["path"], found["folder"]) == (["tests"], "tests")
 
 

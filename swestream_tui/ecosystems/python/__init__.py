@@ -6,12 +6,13 @@ from swestream_tui.ecosystems.python import doctests, examples, layout, manifest
 from swestream_tui.ecosystems.python.additions import more_packages
 from swestream_tui.ecosystems.python.files import Folder
 from swestream_tui.ecosystems.python.recipes import Ladder
+from swestream_tui.ecosystems.python.requirements import ITSELF
 
 
 def _new_dependencies(subject: ChangeInRepo) -> tuple[str, ...]:
     root = layout.project_root(subject)
     old, new = (manifests.read(Folder(side, root)).runtime for side in (subject.base, subject.merged))
-    return tuple(sorted({found.name for found in new} - {found.name for found in old}))
+    return tuple(sorted({found.name for found in new} - {found.name for found in old} - {ITSELF}))
 
 
 ECOSYSTEM = Ecosystem(

@@ -15,7 +15,7 @@ SOURCE_ROOTS = ("src", "lib", "python")
 
 TEST_FILE = re.compile(r"(test_.*|.*_tests?|tests|unittest_.*)\.py")
 RUNNER = re.compile(r"(run|quick|load)[-_]?tests?\.py")
-_TEST_SITE = re.compile(r"test_?(app|proj|project|site)s?|testsettings\.py")
+TEST_SITE = re.compile(r"test_?(app|proj|project|site)s?|testsettings\.py")
 """At the top of a repository, the Django site in which an app is tested."""
 _RUNNER_FILES = {"conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml"}
 _MANIFEST = re.compile(
@@ -31,7 +31,7 @@ def role(path: str) -> Role | None:
         return None
     if file.name in _RUNNER_FILES or TEST_FILE.fullmatch(file.name):
         return Role.TEST
-    if (len(file.parts) == 1 and RUNNER.fullmatch(file.name)) or _TEST_SITE.fullmatch(file.parts[0]):
+    if (len(file.parts) == 1 and RUNNER.fullmatch(file.name)) or TEST_SITE.fullmatch(file.parts[0]):
         return Role.TEST
     if any(folder in ("test", "tests", "testdata", "fixtures") for folder in file.parts[:-1]):
         return None

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import shlex
 from dataclasses import dataclass, field
 
 from swestream_tui.domain.change import Role
@@ -30,6 +31,8 @@ class Surroundings:
     """Every path is from the repository's root."""
 
     variables: dict[str, str] = field(default_factory=dict)
+    defaults: list[str] = field(default_factory=list)
+    """The variables that yield to the image's own, such as the address of one of its services."""
     path: list[str] = field(default_factory=list)
     """Folders from which the tests import."""
     folder: str = ""
@@ -41,6 +44,11 @@ class Surroundings:
     django: bool = False
     """Whether Django and its test databases are ours to set up."""
     settings_file: str = ""
+
+    def exports(self) -> list[str]:
+        quoted = {name: shlex.quote(value) for name, value in self.variables.items()}
+        quoted |= {name: f"${{{name}-{quoted[name]}}}" for name in self.defaults if name in quoted}
+        return [f"export {name}={value}" for name, value in quoted.items()]
 
 
 def read(folder: Folder, project: Project) -> Surroundings:
@@ -76,7 +84,7 @@ def _of_tox(folder: Folder, environment: tox.Environment) -> Surroundings:
         return [folder.path(name) for name in names if any(f"{each}/".startswith(f"{name}/") for each in folders)]
 
     path = existing(environment.variables.get("PYTHONPATH", "").split(":"))
-    return Surroundings(variables, path, "".join(existing([environment.folder])))
+    return Surroundings(variables, environment.defaults, path, "".join(existing([environment.folder])))
 
 
 def _script(folder: Folder, has_pytest: bool) -> str:

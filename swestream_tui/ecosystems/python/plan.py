@@ -44,10 +44,7 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
         raise Unsupported("found no test file named test_*.py or *_test.py, or as pytest's python_files setting says")
     helpers = {name: shipped.read(f"sandboxes/python/{name}") for name in _HELPERS}
     surroundings = own_runner.read(merged, manifests.read(merged))
-    steps = [
-        install.enter(base),
-        *(f"export {name}={shlex.quote(text)}" for name, text in surroundings.variables.items()),
-    ]
+    steps = [install.enter(base), *surroundings.exports()]
     if native.has_extensions(base):
         helpers["project.sh"] = shipped.read("sandboxes/python/project.sh")
         steps += ['. "$HELPERS/project.sh"', "rebuild || exit"]

@@ -19,6 +19,7 @@ _SETTINGS = (r"(^|/)(" + "|".join(map(re.escape, pytest_settings.FILES)) + ")$",
 _TEST_PATHS = (
     r"(^|/)tests?/",
     r"^testing/",
+    f"^({layout.TEST_SITE.pattern})(/|$)",
     r"(^|/)(test_[^/]*|[^/]*_tests?)\.py$",
 )
 _PLUGIN_LIST = re.compile(r"^pytest_plugins\b[^=\n]*=\s*(\[[^]]*]|\([^)]*\)|.*)", re.MULTILINE)

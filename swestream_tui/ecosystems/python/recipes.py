@@ -13,6 +13,7 @@ from packaging.specifiers import SpecifierSet
 
 from swestream_tui import shipped
 from swestream_tui.domain.change import Role
+from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.recipe import Layer, Recipe
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.python import (
@@ -144,9 +145,8 @@ class Ladder:
 
     def _from_conda(self, rung: _Rung, present: set[str]) -> list[Requirement]:
         """Environments list all that any test could use. Only what this change's code names is worth installing."""
-        found = needs.from_conda(
-            conda.packages(self._folder), self._code if rung.broad else self._subject.change.test_patch
-        )
+        added = (line for file in files_of(self._subject.change.test_patch) for line in file.lines("+"))
+        found = needs.from_conda(conda.packages(self._folder), self._code if rung.broad else "\n".join(added))
         if not self._merged.runtime and (main := conda.main_packages(self._folder)):
             found += needs.from_conda(main, self._imports)
         return [each if rung.pinned else Requirement(each.name) for each in found if each.name not in present]

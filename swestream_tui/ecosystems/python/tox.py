@@ -26,6 +26,8 @@ class Environment:
     extras: list[str] = field(default_factory=list)
     """Extras and dependency groups."""
     variables: dict[str, str] = field(default_factory=dict)
+    defaults: list[str] = field(default_factory=list)
+    """The variables that tox sets only where they are unset, as in `URL = {env:URL:default}`."""
     commands: list[str] = field(default_factory=list)
     folder: str = ""
     """Where the commands run."""
@@ -50,6 +52,7 @@ def read(folder: Folder, python: str = "") -> Environment:
         deps=of("deps"),
         extras=[name for line in of("extras", "dependency_groups") for name in re.split(r"\s*,\s*", line)],
         variables={name.strip(): value.strip() for name, sign, value in assignments if sign},
+        defaults=re.findall(r"(?m)^(\w+) *= *\{env:\1:", "\n".join(values.get("setenv") or values.get("set_env", []))),
         commands=of("commands_pre", "commands"),
         folder="".join(of("changedir", "change_dir")[:1]),
     )
