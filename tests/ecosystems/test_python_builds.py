@@ -8,6 +8,7 @@ from swestream_tui.domain.errors import Trouble
 from swestream_tui.domain.listing import derive
 from swestream_tui.domain.outcome import Outcome, Pair
 from tests.ecosystems.rig import Change
+from tests.support.history import History
 
 
 def made(history, base, change):
@@ -164,7 +165,8 @@ def test_a_solver_can_run_the_projects_tools(rig, history):
 
 
 @pytest.mark.optional
-def test_no_layer_holds_pips_copy_of_a_bundled_project(rig, history):
+def test_no_layer_holds_pips_copy_of_a_bundled_project(rig, tmp_path):
+    history = History(tmp_path / "project", "2026-05-01")
     change = made(
         history, {"setup.py": "import setuptools\nsetuptools.setup(name='idna')\n", "idna/__init__.py": ""}, FIX
     )

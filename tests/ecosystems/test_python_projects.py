@@ -72,6 +72,13 @@ def test_tox_in_toml(change):
     assert (listed(made.recipes[0]), surroundings(made)["variables"]) == (["alpha", "pytest"], {"MODE": "fast"})
 
 
+@pytest.mark.parametrize("more", ["", "  beta\ncommands = poetry install\n"])
+def test_where_tox_leaves_the_installing_to_poetry_the_development_packages_count(change, more):
+    manifest = '[tool.poetry]\nname = "shelf"\n[tool.poetry.dev-dependencies]\nalpha = "*"\n'
+    made = change({"pyproject.toml": manifest, "tox.ini": "[testenv]\ndeps =\n  poetry\n" + more})
+    assert "alpha" in listed(made.recipes[0])
+
+
 def test_tox_references_that_go_in_a_circle_end(change):
     made = change({"tox.ini": "[testenv]\ndeps =\n  alpha\n  {[testenv]deps}\n  {[testenv]deps}\n"})
     assert listed(made.recipes[0]) == ["alpha", "pytest"]
@@ -156,6 +163,7 @@ def test_without_pytest_the_suite_has_unittests_freely_named_modules(change):
 def test_a_data_file_selects_its_runner_and_its_case_is_the_changes_own(change):
     base = {
         "tests/test_cases.py": "@pytest.mark.parametrize('name', names_in('cases'))\ndef test_case(name): pass\n",
+        "tests/test_loan.py": "@pytest.mark.parametrize('a', [1])\ndef test_a(a): read('cases/other.py')\n",
         "tests/test_one.py": "import decimal\nread('cases', 'other')\n",
         "tests/deeper/test_more.py": "@pytest.mark.parametrize('name', names_in('cases'))\ndef test_a(name): pass\n",
     }

@@ -12,8 +12,11 @@ _COMMON_FOLDERS = {"data", "testdata", "test_data", "fixtures", "files", "resour
 
 
 def runners(snapshot: Snapshot, path: str, tests: Iterable[str]) -> set[str]:
-    """The parametrized test files that lie above a data file, and name the folder that leads to it."""
-    found = set()
+    """The parametrized test files that lie above a data file, and name the folder that leads to it.
+
+    If some of them are named after that folder, the others most likely only borrow a file from it.
+    """
+    found, namesakes = set(), set()
     for test in tests:
         if not path.startswith(f"{posixpath.dirname(test)}/".lstrip("/")):
             continue
@@ -22,7 +25,9 @@ def runners(snapshot: Snapshot, path: str, tests: Iterable[str]) -> set[str]:
         text = snapshot.read(test) if folder else ""
         if re.search(rf"""["'/]{re.escape(folder)}["'/]""", text) and _PARAMETRIZED.search(text):
             found.add(test)
-    return found
+            if folder in posixpath.basename(test):
+                namesakes.add(test)
+    return namesakes or found
 
 
 def pattern(snapshot: Snapshot, data: Iterable[str], tests: Iterable[str]) -> str:

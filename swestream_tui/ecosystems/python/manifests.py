@@ -40,8 +40,8 @@ def read(folder: Folder, python: str = "") -> Project:
     _standard(project, folder, pyproject)
     _poetry(project, table(pyproject, "tool", "poetry"))
     _flit(project, table(pyproject, "tool", "flit", "metadata"))
-    _tox(project, folder, tox.read(folder, python))
     _environments(project, folder, table(pyproject, "tool"))
+    _tox(project, folder, tox.read(folder, python))
     _requirements_files(project, folder)
     project.name = canonicalize_name(project.name)
     return project
@@ -127,6 +127,8 @@ def _tox(project: Project, folder: Folder, environment: tox.Environment) -> None
     entries = [entry for command in installs for entry in re.findall(r"""-r ?\S+|(?<=[ "'])\.\[\S+]""", command)]
     project.add("test", requirements.expand(folder, environment.deps + entries))
     project.add_extras("test", environment.extras)
+    if any(re.match(r"(poetry|pdm|pipenv|uv) (install|sync)", command) for command in environment.commands):
+        project.add_extras("test", ["dev"])
 
 
 def _environments(project: Project, folder: Folder, tool: Table) -> None:

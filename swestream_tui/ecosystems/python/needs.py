@@ -49,12 +49,16 @@ def _declared(project: Project, broad: bool, code: str) -> list[Requirement]:
     tests = _of_groups(project, filter(_TEST_GROUP.fullmatch, project.groups))
     if broad:
         return _union(tests, _worthwhile(_of_groups(project, _useful(project)), code))
-    found = tests or _of_groups(project, filter(_DEV_GROUP.fullmatch, project.groups))
-    return [each for each in found if not _TOOLS.fullmatch(each.name) or mentions.is_imported(each.name, code)]
+    development = _of_groups(project, filter(_DEV_GROUP.fullmatch, project.groups))
+    return _without_tools(tests, code) or _without_tools(development, code)
 
 
 def _useful(project: Project) -> list[str]:
     return [name for name in project.groups if not _IDLE_GROUP.fullmatch(name)]
+
+
+def _without_tools(found: list[Requirement], code: str) -> list[Requirement]:
+    return [each for each in found if not _TOOLS.fullmatch(each.name) or mentions.is_imported(each.name, code)]
 
 
 def _worthwhile(found: list[Requirement], code: str) -> list[Requirement]:
