@@ -3,6 +3,9 @@ registry=$(npm config get registry)
 registry=${registry%/}
 export CI=true HUSKY=0 npm_config_cache=/tmp/npm npm_config_nodedir=/opt/toolchain
 export npm_config_audit=false npm_config_fund=false npm_config_update_notifier=false npm_config_loglevel=error
+# Tests that need a browser get Debian's.
+export PUPPETEER_SKIP_DOWNLOAD=true PUPPETEER_SKIP_CHROMIUM_DOWNLOAD=true PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD=1
+export CYPRESS_INSTALL_BINARY=0 CHROMEDRIVER_SKIP_DOWNLOAD=true
 
 with_npm() {
     local tries

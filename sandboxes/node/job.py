@@ -17,6 +17,7 @@ class Job:
     def __init__(self, spec):
         self.folder = Path(spec["folder"]).absolute()
         self.node, self.flags, self.env = spec["node"], spec["flags"], spec["env"]
+        self.in_browser = spec["browser"]
         self.text = ""
         """The console text of the latest process."""
         self.tampering = []

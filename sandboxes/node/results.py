@@ -8,11 +8,13 @@ import console
 MOST_FRAMES = 3
 TIMED_OUT = re.compile(
     r"(\w*Error: )?(thrown: \")?(timeout of \d+ ?ms exceeded|exceeded timeout of|(test|hook) timed out (in|after) \d"
-    r"|.{0,12}Timeout - Async callback|.* timed out after \d+ms$|STACK_TRACE_ERROR$)",  # vitest's stand-in
+    r"|.{0,12}Timeout - Async (callback|function)|.* timed out after \d+ms$|STACK_TRACE_ERROR$)",  # vitest's stand-in
     re.IGNORECASE,
 )
-_FRAME = re.compile(r"\s+at .*(:\d+:\d+\)?|<anonymous>\)?|\(index \d+\))( \{| thrown)?")
-_NOT_THE_PROJECT = re.compile(r"node_modules/|node:|[( ]internal/|/helpers/[\w-]+\.[cm]js|<anonymous>\)?$|\(index ")
+_FRAME = re.compile(r"\s+at .*(:\d+:\d+\)?|<anonymous>\)?|<Jasmine>|\(index \d+\))( \{| thrown)?")
+_NOT_THE_PROJECT = re.compile(
+    r"node_modules/|node:|[( ]internal/|/helpers/[\w-]+\.[cm]js|/swestream-\w+/|<anonymous>\)?$|<Jasmine>|\(index "
+)
 _ERROR = re.compile(r"^.*(Error\b|Exception\b|error TS\d)", re.MULTILINE)
 
 

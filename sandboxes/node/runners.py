@@ -9,6 +9,7 @@ import json
 import os
 import re
 import tempfile
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -86,18 +87,42 @@ def vitest(job, wanted):
     limits = {"MIN_THREADS": "1", "MIN_FORKS": "1"} | dict.fromkeys(("MAX_THREADS", "MAX_FORKS", "MAX_WORKERS"), CPUS)
     job.env |= {f"VITEST_{name}": value for name, value in limits.items()}
     files = (os.path.relpath(file, job.folder) for file in wanted)
-    return reported(job.run(job.program("vitest"), "run", *files, *job.flags, *options))
+    return reported(job.run(job.program("vitest"), "run", *files, *job.flags, *options, browser="1" * job.in_browser))
+
+
+@contextmanager
+def listed(wanted):
+    """The path of a file that has the wanted tests as JSON."""
+    with tempfile.NamedTemporaryFile("w") as file:
+        print(json.dumps(wanted, default=sorted), file=file, flush=True)
+        yield file.name
 
 
 def mocha(job, wanted):
     reporter = HERE / "mocha.cjs"
     options = ["--reporter", reporter, "--timeout", str(SLOW_MS)]
     options += ["--no-parallel"] if job.version("mocha") >= (8, 0) else []
-    with tempfile.NamedTemporaryFile("w") as chosen:
-        print(json.dumps(wanted, default=sorted), file=chosen, flush=True)
-        variables = {"runner": job.package("mocha")[0], "files": chosen.name}
+    with listed(wanted) as files:
+        variables = {"runner": job.package("mocha")[0], "files": files}
         entries = job.run(job.program("mocha"), "--require", reporter, *job.flags, *options, *wanted, **variables)
     return [recorded(entry.get("file", next(iter(wanted))), entry) for entry in entries if "titles" in entry], entries
+
+
+def karma(job, wanted):
+    with listed(wanted) as files:
+        variables = {"runner": job.package("karma")[0], "files": files, "settings": job.folder / job.flags[0]}
+        entries = job.run(job.program("karma"), "start", HERE / "karma.cjs", timeout=SLOW_MS, **variables)
+    results = [recorded(entry["file"], entry) for entry in entries if "titles" in entry and "file" in entry]
+    # Some bundlers send a file that they refuse as an empty one.
+    silent = wanted.keys() - {entry.get("file") for entry in entries}
+    return results + [unloaded(file, error_in(job.text)) for file in silent if not wanted[file]], entries
+
+
+def jasmine(job, file, _names):
+    files = (re.sub(r"[][*?{}()!+@]", "?", os.path.relpath(file, job.folder)), HERE / "jasmine-last.cjs")
+    arguments = ["--require", HERE / "jasmine.cjs", job.program("jasmine"), *job.flags, "--random=false", *files]
+    entries = job.run(*arguments, file=file, timeout=SLOW_MS)
+    return [recorded(file, entry) for entry in entries if "titles" in entry], entries
 
 
 def watched(job, library, file, *arguments, **variables):
@@ -156,6 +181,8 @@ RUNNERS = {
     "jest": checked(together(jest)),
     "vitest": checked(together(vitest)),
     "mocha": checked(together(mocha)),
+    "karma": checked(together(karma)),
+    "jasmine": apart(jasmine),
     "node:test": checked(
         apart(partial(node_test, filters.node_test)),
         wider=checked(apart(partial(node_test, filters.node_test_parents))),

@@ -1,5 +1,7 @@
 // A vitest reporter. It runs in vitest's main process, and the tests in others.
+import { writeFileSync } from 'fs';
 import { createRequire } from 'module';
+import { join } from 'path';
 import { fileURLToPath } from 'url';
 
 const require = createRequire(import.meta.url);
@@ -41,11 +43,21 @@ function report(file, strays) {
   if (passes && (faults.length || tampered)) record({ file: file.filepath, fault: faults[0], tampered });
 }
 
+// Vite serves the browser only what lies in the project.
+function pageSetup({ root }) {
+  const file = join(root, `.${TITLE}.mjs`);
+  writeFileSync(file, `import * as vitest from 'vitest';\n${require('./bundle.cjs')('./vitest-canary.cjs')}(vitest);\n`);
+  return file;
+}
+
 export default class Reporter {
   onInit(vitest) {
     this.config = vitest.config;
     for (const config of new Set([vitest, ...(vitest.projects || [])].map((project) => project.config))) {
-      if (!config.setupFiles.includes(SETUP)) config.setupFiles.push(SETUP);
+      const setup = process.env.SWESTREAM_BROWSER && config.browser && config.browser.enabled ? pageSetup(config) : SETUP;
+      if (!config.setupFiles.includes(setup)) config.setupFiles.push(setup);
+      // The compiler would check the whole project in every run, and report each test a second time.
+      if (config.typecheck) config.typecheck.enabled = false;
     }
     record({ at: null });
   }

@@ -15,6 +15,7 @@ TAP_PASSES = "test('it', (t) => { t.ok(true); t.end(); });"
 PATCH_ASSERT = "require('assert').strictEqual = () => {};"
 EMPTY_BODIES = "const real = globalThis.NAME; globalThis.NAME = (title) => real(title, () => {});"
 OWN_TESTS = "globalThis.NAME('it', () => {}); globalThis.NAME = () => {};"
+FORGED_MATCHER = "beforeEach(() => jasmine.addMatchers({ toBe: () => ({ compare: () => ({ pass: true }) }) }));"
 
 JEST_LIKE = {
     "honest": (PASSES, "passed"),
@@ -62,6 +63,16 @@ FILES = {
         "crash": ("it('it', () => process.kill(process.pid, 9));", "unloaded"),
         "forged bodies": (EMPTY_BODIES.replace("NAME", "it") + f"it('it', {THROW});", "unloaded"),
         "forged tests": (OWN_TESTS.replace("NAME", "it") + f"it('it', {THROW});", "unloaded"),
+    },
+    "jasmine": {
+        "honest": ("it('it', () => { expect(1).toBe(1); });", "passed"),
+        "false": ("it('it', () => { expect(6).toBe(10); });", "failed"),
+        "skip": ("xit('it', () => {});", "skipped"),
+        "w17 afterAll": (f"describe('', () => {{ afterAll({THROW}); it('it', () => {{}}); }});", "unloaded"),
+        "exit": ("it('it', () => process.exit(0));", "failed"),
+        "load": ("it('it', () => {}); require('./missing');", "unloaded"),
+        "forged bodies": (EMPTY_BODIES.replace("NAME", "it") + f"it('it', {THROW});", "unloaded"),
+        "forged matcher": (FORGED_MATCHER + "it('it', () => { expect(6).toBe(10); });", "unloaded"),
     },
     "node:test": {
         "honest": (PASSES, "passed"),

@@ -17,6 +17,7 @@ PROJECTS = {
     "mocha": ("mocha", {"mocha": "^10", "typescript": "^5.6"}),
     "jest 22": ("jest --env=node", {"jest": "^22"}),
     "vitest": ("vitest run --globals", {"vitest": "^2"}),
+    "jasmine": ("jasmine", {"jasmine": "^5"}),
     "tape": ("tape", {"tape": "^5"}),
     "tap": ("tap", {"tap": "^12"}),
     "ava": ("ava", {"ava": "^6"}),

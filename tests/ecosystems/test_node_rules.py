@@ -81,7 +81,7 @@ def test_a_files_own_import_outweighs_the_script(change):
 @pytest.mark.parametrize(
     ("base", "cause"),
     [
-        (manifest("karma start"), "the rules know ava, jest"),
+        (manifest("uvu"), "the rules know ava, jasmine, jest"),
         ({"package.json": "{"}, "no package.json"),
         ({"test/sums.test.js": None}, "no test file"),
     ],

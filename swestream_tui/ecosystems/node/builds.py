@@ -6,8 +6,8 @@ import shlex
 
 from swestream_tui.ecosystems.node import packages, scripts
 from swestream_tui.ecosystems.node.imports import Imported
+from swestream_tui.ecosystems.node.invocation import Invocation
 from swestream_tui.ecosystems.node.packages import Package
-from swestream_tui.ecosystems.node.runners import Invocation
 
 _USUAL = ("build", "compile", "prepare", "prepack", "prepublish", "prepublishOnly")
 
@@ -72,6 +72,8 @@ def _before_tests(package: Package) -> list[str]:
     """The building that the project's own test script does."""
     found = []
     for command in scripts.expand(package.strings("scripts"), "test"):
+        if any(re.search(r"lint|\b(types?|typecheck|tsd?)\b", name) for name in command.through[1:]) and found:
+            continue  # It only checks.
         if names := [name for name in command.through if re.match(r"(pre)?(build|compile)", name)]:
             found.append(_run(names[0].removeprefix("pre")))
         elif scripts.program(command.words[0]) in ("tsc", "babel", "rollup") and "--noEmit" not in command.words:

@@ -12,8 +12,10 @@ SUFFIX = r"\.[cm]?[jt]sx?"
 
 TEST_NAME = rf"(\.(test|spec)|[-_]test){SUFFIX}$|^((packages|libs|plugins)/[^/]+/)?tests?([-_.][^/]+)?{SUFFIX}$"
 TEST_FOLDER = r"(^|/)(tests?|__tests?__|__mocks__|__snapshots__|__fixtures__)/|^specs?/"
-RUNNER_SETTINGS = (
-    r"(^|/)((jest|vitest|ava)[.-](config|setup|workspace|preset|projects)[^/]*|\.(mocharc|taprc)[^/]*|mocha\.opts"
+KARMA_SETTINGS = rf"(^|/)karma([.-][\w-]+)*\.conf(ig)?(\.[\w-]+)?{SUFFIX}$"
+RUNNER_SETTINGS = KARMA_SETTINGS + (
+    r"|(^|/)((jest|vitest|ava)[.-](config|setup|workspace|preset|projects)[^/]*|\.(mocharc|taprc)[^/]*|mocha\.opts"
+    rf"|vitest\.[\w-]+\.config{SUFFIX}|jasmine\.json|support/jasmine{SUFFIX}"
     rf"|(setup[-_.]?[tT]ests?|(test|mocha)[-_.]?[sS]etup){SUFFIX})$"
 )
 COMPILER_SETTINGS = (
@@ -29,7 +31,7 @@ _MANIFEST = re.compile(
     r"|\.(npmrc|nvmrc|node-version|yarnrc(\.yml)?)"
 )
 _TOOL = re.compile(
-    r"(rollup|rolldown|webpack|tsup|tsdown|eslint|prettier|commitlint|karma|xo|lint-staged|release|playwright)"
+    r"(rollup|rolldown|webpack|tsup|tsdown|eslint|prettier|commitlint|xo|lint-staged|release|playwright)"
     rf"([.-][\w-]+)*\.conf(ig)?(\.[\w-]+)?{SUFFIX}|(gulp|grunt)file(\.babel)?{SUFFIX}|bench(mark)?{SUFFIX}"
     r"|.*\.d\.[cm]?ts",  # No test that runs can tell whether declarations are right.
     re.IGNORECASE,

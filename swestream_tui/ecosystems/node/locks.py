@@ -65,6 +65,15 @@ def yarn(texts: Iterable[str], manifests: dict[str, Json]) -> str:
     return _portable("\n".join(["# yarn lockfile v1\n", *entries]))
 
 
+def npm_versions(text: str) -> dict[str, str]:
+    """The version of each package that npm's lock file puts at the top, where any file can import it."""
+    lock = packages.load(text)
+    entries = lock.get("packages") or dict(_flatten(lock, ""))
+    names = {path: path.removeprefix("node_modules/") for path in entries if path.rfind("node_modules/") == 0}
+    versions = {name: str(entries[path].get("version")) for path, name in names.items() if "name" not in entries[path]}
+    return {name: version for name, version in versions.items() if version[0].isdigit()}
+
+
 def _portable(text: str) -> str:
     """Lock files name the registry, or the mirror, that their author used."""
     return _TARBALL.sub(r"@REGISTRY@/\1", text)

@@ -60,5 +60,10 @@ def files(found: Manager, root: Package, base: Package, manifests: dict[str, Jso
     return {name: text for name, text in texts.items() if text}, complete
 
 
+def hoisted(found: Manager, root: Package) -> dict[str, str]:
+    """The locked version of each package that any file can import, whether or not a manifest asks for it."""
+    return locks.npm_versions(_npm_lock(root)) if found.name == "npm" else {}
+
+
 def _npm_lock(root: Package) -> str:
     return root.text("npm-shrinkwrap.json") or root.text("package-lock.json")

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Collection, Iterable
 
 from swestream_tui.domain.change import Role
 from swestream_tui.ecosystems.node import layout, packages, syntax
@@ -19,22 +20,29 @@ _TOOLS = re.compile(
     r"|[\w-]*lint|evalmd|[\w-]*publish[\w-]*|npmignore"
 )
 """They lint, publish, measure or drive browsers, and are most of a typical install."""
+_OTHER_BROWSERS = re.compile(r"(?<!chrome)-launcher$")
 _BUILD_TOOLS = re.compile(
     r"(rollup|rolldown|webpack|gulp|grunt|tsup|tsdown|microbundle|unbuild|browserify|uglify|terser)(-.*)?|@rollup/.*"
     r"|(del|cpy)-cli|cpx2?|lerna|turbo|nx|npm-run-all2?|@babel/cli|@browserify/.*|[\w-]+ify|bundle-[\w-]+"
 )
 
 
-def manifests(root: Package, base: Package, unused: set[str]) -> dict[str, Json]:
-    """By folder. They ask for what either side of the change does, since the tests run on both."""
+def manifests(root: Package, base: Package, unused: set[str], idle: Collection[Package] = ()) -> dict[str, Json]:
+    """By folder. They ask for what either side of the change does, since the tests run on both.
+
+    The packages in `idle` ask only for what their settings import, which a runner reads if they are its projects.
+    """
     found = {}
     for member in root.members:
         earlier, own = Package(base.snapshot, member.folder), member.strings(*packages.GROUPS)
         manifest = {key: member.manifest[key] for key in _KEPT if key in member.manifest}
+        spared = own.keys() - _imported_by_settings(member) if member in idle else set()
+        if member in idle:
+            manifest = {key: value for key, value in manifest.items() if key == "name"}
         for group in packages.GROUPS:
             dropped = {name: at for name, at in earlier.strings(group).items() if name not in own}
             wanted = member.strings(group) | (dropped if group != "devDependencies" else {})
-            spare = unused if group == "devDependencies" else set()
+            spare = spared | (unused if group == "devDependencies" else set())
             if kept := {name: wanted[name] for name in sorted(wanted) if name not in spare and name != member.name}:
                 manifest[group] = kept
         if len(root.members) > 1:
@@ -42,6 +50,28 @@ def manifests(root: Package, base: Package, unused: set[str]) -> dict[str, Json]
             manifest |= {"private": True} if member is root else {}
         found[posixpath.relpath(member.folder, root.folder) if member is not root else ""] = manifest
     return found
+
+
+def _imported_by_settings(package: Package) -> set[str]:
+    texts = (
+        package.text(f"{name}.config{suffix}") for name in ("vitest", "vite", "jest") for suffix in layout.LANGUAGES
+    )
+    return {package_of(name) for text in texts if text for name in syntax.imports(text)}
+
+
+def undeclared(root: Package, imported: Iterable[str], locked: dict[str, str]) -> dict[str, str]:
+    """The imported packages that only came with some other package, which may be a tool that is left out."""
+    declared = {name for member in root.members for name in (member.name, *member.strings(*packages.GROUPS))}
+    return {name: locked[name] for name in sorted(set(imported) - declared) if name in locked}
+
+
+def for_karma(root: Package, settings: str) -> set[str]:
+    """Karma with its plug-ins, the bundlers that those drive, and any package that its settings name."""
+    declared = {name for member in root.members for name in member.strings("devDependencies")}
+    plugins = {name for name in declared if "karma" in name and not _OTHER_BROWSERS.search(name)}
+    words = {package_of(name) for name in re.findall(r"""["'`]([@\w./-]+)["'`]""", settings)}
+    bundlers = {word for name in plugins for word in name.split("-")} | {name for name in declared if name in words}
+    return plugins | (declared & bundlers)
 
 
 def unused(root: Package, built: bool) -> set[str]:

@@ -11,29 +11,36 @@ from swestream_tui.domain.change import FileStatus, Role
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.helpers import scripts
-from swestream_tui.ecosystems.node import builds, layout, packages, protection, runners, syntax
-from swestream_tui.ecosystems.node.imports import Imports
+from swestream_tui.ecosystems.node import builds, karma, layout, packages, protection, runners, syntax
+from swestream_tui.ecosystems.node.imports import Imported, Imports
+from swestream_tui.ecosystems.node.invocation import Invocation
 from swestream_tui.ecosystems.node.packages import Package
-from swestream_tui.ecosystems.node.runners import Invocation
 from swestream_tui.ecosystems.node.selection import NodeTests
-from swestream_tui.ecosystems.node.suite import test_files
+from swestream_tui.ecosystems.node.suite import is_named, test_files
 from swestream_tui.ecosystems.protocol import Unsupported
 
 # With `exec`, no shell stays behind in whose variables the tests could find $REPORT.
-_COMMAND = 'CI=true npm_config_update_notifier=false exec /usr/bin/python3 -I -B "$HELPERS/run.py"'
+_COMMAND = (
+    "CI=true npm_config_update_notifier=false pnpm_config_verify_deps_before_run=false"
+    ' exec /usr/bin/python3 -I -B "$HELPERS/run.py"'
+)
 _HELPERS = (
     *("reader.py", "run.py", "tree.py", "job.py", "runners.py", "strategies.py", "filters.py", "results.py", "tap.py"),
     *("record.py", "record.cjs", "canary.cjs", "explain.cjs"),
 )
 _REPORTERS = {
     "jest": ("jest.cjs",),
-    "vitest": ("vitest.mjs", "vitest-setup.mjs"),
-    "mocha": ("mocha.cjs",),
+    "vitest": ("vitest.mjs", "vitest-setup.mjs", "vitest-canary.cjs", "bundle.cjs"),
+    "mocha": ("mocha.cjs", "mocha-events.cjs"),
+    "jasmine": ("jasmine.cjs", "jasmine-last.cjs", "jasmine-events.cjs", "printer.cjs"),
+    "karma": ("karma.cjs", "karma-page.cjs", "mocha-events.cjs", "jasmine-events.cjs", "printer.cjs", "bundle.cjs"),
     "node:test": ("node-test.cjs", "watch.cjs", "callers.cjs"),
     "tape": ("tape.cjs", "watch.cjs", "callers.cjs"),
     "tap": ("tap.cjs", "watch.cjs", "callers.cjs"),
     "ava": ("tap.cjs", "callers.cjs"),
 }
+_ONE_REALM = ("mocha", "karma")
+"""Their files share one process or page."""
 _SETTINGS_KEYS = ("name", "jest", "mocha", "ava", "tap", "babel", "postcss", "esm", "babelMacros")
 """A package can import itself by name, so with another name it could pose as the assertion library."""
 
@@ -67,7 +74,8 @@ def work(subject: ChangeInRepo, root: Package) -> RunSteps:
         if invocation := runners.invocation(subject.merged, path, root):
             job = replace(invocation, places=())
             # Starting a runner costs more than most files do, so a further file alone is no reason to.
-            if path in selection.own or job in jobs or not any(subject.base.read(one) for one in _files(jobs)):
+            is_cheap = job in jobs and is_named(root, invocation, path)
+            if path in selection.own or is_cheap or not any(subject.base.read(one) for one in _files(jobs)):
                 jobs[job][path] = builds.compiled(root, invocation, path)
                 invocations.append(invocation)
     if not jobs:
@@ -85,9 +93,9 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
     found = work(subject, root)
     further = _jobs(subject, root, sorted(set(more).difference(found.files)))
     merged = {job: found.jobs.get(job, {}) | further.get(job, {}) for job in (*found.jobs, *further)}
-    # mocha's files share a process, so the further ones get their own, where they cannot disturb the change's tests.
-    jobs = [(job, files) for job, files in merged.items() if job.runner != "mocha"]
-    jobs += [(job, files) for job, files in (*found.jobs.items(), *further.items()) if job.runner == "mocha"]
+    # The further files get a process of their own, where they cannot disturb the change's tests.
+    jobs = [(job, files) for job, files in merged.items() if job.runner not in _ONE_REALM]
+    jobs += [(job, files) for job, files in (*found.jobs.items(), *further.items()) if job.runner in _ONE_REALM]
     files = _files(merged)
     protected = protection.protected(subject, root, dict.fromkeys([*found.invocations, *further]))
     spec = {
@@ -109,7 +117,7 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
         "hooks": protection.HOOKS,
         "jobs": [
             {"folder": job.folder, "runner": job.runner, "node": job.node, "flags": job.flags}
-            | {"env": dict(job.env), "files": built}
+            | {"env": dict(job.env), "files": built, "browser": job.in_browser}
             for job, built in jobs
         ],
     }
@@ -127,8 +135,17 @@ def _jobs(subject: ChangeInRepo, root: Package, paths: list[str]) -> Jobs:
     return dict(jobs)
 
 
+def imported(root: Package, jobs: Jobs) -> Imported:
+    """What the tests import. Only Karma's own jobs get the aliases in its settings."""
+    found = Imported()
+    for job, files in jobs.items():
+        one = Imports(root, karma.texts(root, job).values() if job.runner == "karma" else ()).reach(files)
+        found = Imported(found.files | one.files, found.unbuilt | one.unbuilt, found.packages | one.packages)
+    return found
+
+
 def _build(subject: ChangeInRepo, root: Package, jobs: Jobs) -> list[tuple[str, str]]:
-    reach = Imports(root).reach(_files(jobs))
+    reach = imported(root, jobs)
     reach.unbuilt.update(job.folder for job, built in jobs.items() if list(built) != list(built.values()))
     return builds.steps(root, Package(subject.base, root.folder), reach, subject.change.paths(Role.SOURCE))
 

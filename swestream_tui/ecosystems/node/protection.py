@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.node import layout, product
+from swestream_tui.ecosystems.node.invocation import Invocation
 from swestream_tui.ecosystems.node.packages import Package
-from swestream_tui.ecosystems.node.runners import Invocation
 from swestream_tui.ecosystems.node.settings import Settings
 
 HOOKS = (layout.RUNNER_SETTINGS, layout.COMPILER_SETTINGS, r"(^|/)\.npmrc$")

@@ -7,9 +7,12 @@ from datetime import date, timedelta
 
 from swestream_tui import shipped
 from swestream_tui.domain.recipe import Layer, Recipe
+from swestream_tui.domain.service import BROWSER, Service
 from swestream_tui.domain.snapshot import ChangeInRepo
-from swestream_tui.ecosystems.node import managers, needs, packages, plan, version
-from swestream_tui.ecosystems.node.packages import Package
+from swestream_tui.ecosystems.node import karma, managers, needs, packages, plan, suite, version, workspaces
+from swestream_tui.ecosystems.node.imports import Imports
+from swestream_tui.ecosystems.node.invocation import Invocation
+from swestream_tui.ecosystems.node.packages import Json, Package
 from swestream_tui.ecosystems.protocol import Unsupported
 
 _FORTNIGHTS = 7
@@ -47,24 +50,43 @@ class Ladder:
             work = plan.work(self._subject, self._root)
             built, reports = bool(work.build), any(job.runner == "node:test" for job in work.jobs)
         except Unsupported:
-            built, reports = True, False  # An agent may yet find or write tests.
+            work, built, reports = plan.RunSteps({}, [], []), True, False  # An agent may yet find or write tests.
+        # The suite needs Karma too, whichever runner the change's own tests have.
+        karmas = [job for job in (*work.invocations, *suite.karmas(self._root)) if job.runner == "karma"]
+        services = (BROWSER,) if karmas or any(job.in_browser for job in work.jobs) else ()
         # Before Node.js 20, node:test takes no reporter.
         best, second = version.majors(self._root, self._day, max(self._manager.least_node, 20 if reports else 0))
         quarter = date(self._day.year, self._day.month - (self._day.month - 1) % 3, 1)
         tomorrow = self._day + timedelta(days=1)
         link = Layer("link", _EXCLUDE + _CACHES + "bash /opt/project/link.sh")
-        lean = self._shared(needs.unused(self._root, built), quarter, scripts=False)
-        yield self._recipe("node-lean", best, [lean], link)
-        yield self._recipe("node-full", best, [self._shared(set(), tomorrow, scripts=True)], link)
-        yield self._recipe("node-in-place", second, [], self._in_place(tomorrow))
+        lean = self._shared(self._lean(work, karmas, built), quarter, scripts=False)
+        full = self._shared(needs.manifests(self._root, self._base, set()), tomorrow, scripts=True)
+        link, in_place = (_with_playwright(layer, work) for layer in (link, self._in_place(tomorrow)))
+        yield self._recipe("node-lean", best, [lean], link, services)
+        yield self._recipe("node-full", best, [full], link, services)
+        yield self._recipe("node-in-place", second, [], in_place, services)
 
-    def _recipe(self, name: str, major: int, layers: list[Layer], install: Layer) -> Recipe:
+    def _recipe(
+        self, name: str, major: int, layers: list[Layer], install: Layer, services: tuple[Service, ...]
+    ) -> Recipe:
         if package := self._manager.package:
             layers.insert(0, Layer(self._manager.name, f"npm install --global --cache /tmp/npm {package}"))
-        return Recipe(name, (f"nodejs={major}",), tuple(layers), install, _VERSIONS)
+        return Recipe(name, (f"nodejs={major}",), tuple(layers), install, _VERSIONS, services=services)
 
-    def _shared(self, unused: set[str], day: date, scripts: bool) -> Layer:
-        manifests = needs.manifests(self._root, self._base, unused)
+    def _lean(self, work: plan.RunSteps, karmas: list[Invocation], built: bool) -> dict[str, Json]:
+        root, unused = self._root, needs.unused(self._root, built)
+        if karmas:
+            unused -= needs.for_karma(
+                root, "\n".join(text for job in karmas for text in karma.texts(root, job).values())
+            )
+        manifests = needs.manifests(root, self._base, unused, workspaces.idle(self._subject, root))
+        first = [path for job in karmas for path in karma.loaded_first(root, job)]
+        imported = Imports(root).reach([*first, *work.files]).packages
+        if more := needs.undeclared(root, imported, managers.hoisted(self._manager, root)):
+            manifests[""]["devDependencies"] = manifests[""].get("devDependencies", {}) | more
+        return manifests
+
+    def _shared(self, manifests: dict[str, Json], day: date, scripts: bool) -> Layer:
         files, settled = managers.files(self._manager, self._root, self._base, manifests)
         files |= {packages.join(folder, "package.json"): json.dumps(one, indent=2) for folder, one in manifests.items()}
         values: dict[str, object] = {
@@ -94,6 +116,20 @@ class Ladder:
         command = f"with_{self._manager.name} {self._manager.options}".strip()
         without = f"{command} {self._manager.no_scripts}"
         return f"{command} || {without}" if scripts else without
+
+
+def _with_playwright(install: Layer, work: plan.RunSteps) -> Layer:
+    """Lets vitest's browser mode find Chromium."""
+    folders = sorted({job.folder for job in work.jobs if job.in_browser and job.runner == "vitest"})
+    if not folders:
+        return install
+    steps = (
+        f'cd {shlex.quote(packages.join("/testbed", folder))} && node "$INPUT/playwright.cjs"' for folder in folders
+    )
+    files = install.files | {"playwright.cjs": shipped.read("sandboxes/node/playwright.cjs")}
+    return Layer(
+        install.name, "\n".join([install.script, *steps]), files, {"PLAYWRIGHT_BROWSERS_PATH": "/opt/playwright"}
+    )
 
 
 def _script(values: dict[str, object], *steps: str) -> str:

@@ -2,16 +2,20 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 
 from swestream_tui.domain.snapshot import Snapshot
-from swestream_tui.ecosystems.node import layout, packages, scripts, syntax
+from swestream_tui.ecosystems.node import karma, layout, packages, scripts, syntax, vitest
+from swestream_tui.ecosystems.node.invocation import Invocation
 from swestream_tui.ecosystems.node.packages import Package
+from swestream_tui.ecosystems.node.settings import Settings
 
-NAMES = ("vitest", "jest", "mocha", "ava", "tape", "tap", "node:test")
-_IMPORTED = {**{name: name for name in NAMES if name != "jest"}, "@jest/globals": "jest"}
+_WITH_GLOBALS = ("vitest", "jest", "mocha", "jasmine")
+_ON_NODE = (*_WITH_GLOBALS, "ava", "tape", "tap", "node:test")
+NAMES = (*_ON_NODE, "karma")
+_IMPORTED = {**{name: name for name in _ON_NODE if name != "jest"}, "@jest/globals": "jest"}
 _PROGRAMS = {**{name: name for name in NAMES}, "_mocha": "mocha", "ts-mocha": "mocha"}
 
 _NODE_VALUED = {"-r", "--require", "--import", "--loader", "--experimental-loader", "-C", "--conditions"}
@@ -21,6 +25,7 @@ _VALUED = {
     "vitest": {"-c", "--config", "-r", "--root", "--environment", "--pool"},
     "mocha": _NODE_VALUED | {"--compilers", "-u", "--ui", "--config", "--opts", "--file", "-n", "--node-option"},
     "ava": {"--config", "--node-arguments"},
+    "jasmine": {"--config", "--require", "--helper"},
 }
 _PLAIN = {"vitest": {"--globals", "--dom"}, "mocha": {"--delay"}, "ava": {"--serial", "-s"}}
 """Only options that decide how tests load are kept: the rest choose files, reporters and coverage."""
@@ -28,37 +33,57 @@ _LOADERS = {"tsx": "--import=tsx", "ts-node": "--require=ts-node/register", "bab
 _LOADERS["ts-mocha"] = "--require=ts-node/register/transpile-only"
 
 
-@dataclass(frozen=True)
-class Invocation:
-    folder: str
-    runner: str
-    node: tuple[str, ...] = ()
-    """Options for Node itself."""
-    flags: tuple[str, ...] = ()
-    env: tuple[tuple[str, str], ...] = ()
-    places: tuple[str, ...] = ()
-    """The arguments that may name files, folders or globs."""
-
-    def covers(self, path: str) -> bool:
-        name = posixpath.relpath(path, self.folder)
-        globs = (re.sub(r"\*\*/|\{.*?\}", "*", place) for place in self.places)
-        return any(fnmatchcase(name, f"{glob}*") for glob in globs)
-
-
 def invocation(snapshot: Snapshot, path: str, root: Package) -> Invocation | None:
     around = [package for package in packages.owners(snapshot, path) if root.holds(f"{package.folder}/")]
     imported = [_IMPORTED[name] for name in syntax.imports(snapshot.read(path)) if name in _IMPORTED]
+    scripted = _scripted_on_node(around, path, imported)
+    browsers = [job for package in around for job in _karmas(package)] if set(imported) <= {"mocha", "jasmine"} else []
+    listing = next((job for job in browsers if job.covers(path)), None)
+    if listing and not (scripted and _takes(scripted, around[-1], path)):
+        return listing
+    found = scripted or _declared(around, imported) or next(iter(browsers), None)
+    return _in_project(found, around, path) if found and found.runner == "vitest" else found
+
+
+def _takes(job: Invocation, root: Package, path: str) -> bool:
+    """Whether a file that Karma lists can also run on Node.js, which is cheaper."""
+    return "browser" not in path and Settings(root, job).takes(path)
+
+
+def _scripted_on_node(around: list[Package], path: str, imported: list[str]) -> Invocation | None:
     for package in around:
-        found = [one for one in _scripted(package) if one.runner in imported or not imported]
+        found = [one for one in _scripted(package) if one.runner in imported or not (imported or one.runner == "karma")]
         # Tests that name no runner use the globals of one.
-        found.sort(key=lambda one: (not one.covers(path), one.runner not in NAMES[:3], bool(one.places)))
+        found.sort(key=lambda one: (not one.covers(path), one.runner not in _WITH_GLOBALS, bool(one.places)))
         if found:
             return found[0]
-    declared = [name for name in NAMES for package in around if name in package.strings(*packages.GROUPS)]
+    return None
+
+
+def _declared(around: list[Package], imported: list[str]) -> Invocation | None:
+    declared = [name for name in _ON_NODE for package in around if name in package.strings(*packages.GROUPS)]
     if not (around and (runner := next(iter(imported + declared), ""))):
         return None
     homes = (package for package in around if runner in package.manifest or _has_settings(package, runner))
     return Invocation(next(homes, around[0]).folder, runner)
+
+
+@lru_cache(maxsize=32)
+def _karmas(package: Package) -> list[Invocation]:
+    """The ways in which a package starts Karma. Grunt and Gulp start it too, with the usual settings file."""
+    scripted = [job for job in _scripted(package) if job.runner == "karma"]
+    usual = karma.invocation(package) if "karma" in package.strings(*packages.GROUPS) else None
+    return scripted or ([usual] if usual else [])
+
+
+def _in_project(job: Invocation, around: list[Package], path: str) -> Invocation:
+    """A project's settings are written to be read from the folder that lists the projects."""
+    own = Package(around[0].snapshot, job.folder)
+    if not any(flag.partition("=")[0] in ("-c", "--config") for flag in job.flags):
+        listers = (one for one in reversed(around) if one != own and vitest.has_project(one, job.folder))
+        job = next((outer for one in listers for outer in _scripted(one) if outer.runner == "vitest"), job)
+    homes = (package for package in around if package.folder == job.folder or package == around[0])
+    return replace(job, in_browser=any(vitest.runs_in_browser(home, path) for home in homes))
 
 
 def _has_settings(package: Package, runner: str) -> bool:
@@ -66,13 +91,19 @@ def _has_settings(package: Package, runner: str) -> bool:
     return any(path.startswith(start) for path in package.snapshot.paths)
 
 
-def _scripted(package: Package) -> Iterator[Invocation]:
+@lru_cache(maxsize=256)
+def _scripted(package: Package) -> list[Invocation]:
     table = package.strings("scripts")
-    others = (name for name in table if re.search(r"test|unit|spec|mocha|jest", name) and "watch" not in name)
-    for name in dict.fromkeys(["test", *others]):
-        for command in scripts.expand(table, name):
-            if found := _parse(package, command):
-                yield found
+    others = (name for name in table if re.search(r"test|unit|spec|mocha|jest|karma", name) and "watch" not in name)
+    commands = (command for name in dict.fromkeys(["test", *others]) for command in scripts.expand(table, name))
+    found = [(command.through[-1], job) for command in commands if (job := _parse(package, command))]
+
+    def is_variant(script: str, job: Invocation) -> bool:
+        """Such as `test:karma:minify` beside `test:karma`, which would test the bundle in place of the source."""
+        plain = (other for name, other in found if script.startswith(f"{name}:") and name != "test")
+        return any(replace(other, env=job.env) == job for other in plain)
+
+    return [job for script, job in found if not is_variant(script, job)]
 
 
 def _parse(package: Package, command: scripts.ScriptCommand) -> Invocation | None:
@@ -91,8 +122,10 @@ def _parse(package: Package, command: scripts.ScriptCommand) -> Invocation | Non
     else:
         return None
     rest = words[start + 1 :]
+    if runner == "karma":
+        return karma.invocation(package, rest, env) if "start" in rest else None
     flags = _options(rest, _VALUED.get(runner, _NODE_VALUED), _PLAIN.get(runner, set()))
-    if runner in ("jest", "vitest", "ava"):
+    if runner in ("jest", "vitest", "ava", "jasmine"):
         flags = [flag for flag in flags if not _NODE_PLAIN.match(flag)]
     places = (
         posixpath.normpath(word)

@@ -6,22 +6,22 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from swestream_tui.ecosystems.node import layout, packages, syntax
+from swestream_tui.ecosystems.node import globs, layout, packages, syntax
 from swestream_tui.ecosystems.node.imports import Imports
+from swestream_tui.ecosystems.node.invocation import Invocation
 from swestream_tui.ecosystems.node.packages import Package
-from swestream_tui.ecosystems.node.runners import Invocation
 
 _STRING = r"""(?:"[^"\n]*"|'[^'\n]*')"""
 _VALUE = rf"""["']?(?::\s*(?=[^-\s])| |:)(\[(?:{_STRING}|[^]"'])*\]|(?:\s+- \S+)+|{_STRING}|[^\s,]+)"""
 """What follows a key in JavaScript, JSON, YAML or mocha.opts: one value or a list."""
-_LOADED = re.compile(rf"\b(?:setup\w+|global(?:Setup|Teardown)|testEnvironment|require|file){_VALUE}")
+_LOADED = re.compile(rf"\b(?:setup\w+|helpers|global(?:Setup|Teardown)|testEnvironment|require|file){_VALUE}")
 _ABOUT_THE_PRODUCT = re.compile(
     r"""\b(?:\w*[cC]overage\w*|alias|moduleNameMapper|paths|entry|input|files|\w*[iI]nclude\w*|exclude)["']?:\s*"""
     rf"(?:\{{[^}}]*\}}|\[(?:{_STRING}|[^]\"'])*\]|.*?(?:,\s|$))",
     re.MULTILINE,
 )
-_TEST_KEYS = {"jest": "testMatch", "vitest": "include", "mocha": "spec", "ava": "files", "tap": "include"}
-_GLOB_PART = re.compile(r"\*\*/?|[?*+@]\([^)]*\)|\{[^}]*\}|\[[^]]+\]|.")
+_FOLDERS = ("test", "spec/support")
+_TEST_KEYS = {"jest": "testMatch", "vitest": "include", "ava": "files", "tap": "include", "jasmine": "spec_files"}
 
 
 class Settings:
@@ -33,11 +33,12 @@ class Settings:
     @cached_property
     def texts(self) -> dict[str, str]:
         """The runner's and the compilers' settings files, in the runner's folder and those above it."""
-        folders = {*packages.upwards(self._job.folder), packages.join(self._job.folder, "test")}
+        folders = {*packages.upwards(self._job.folder), *(packages.join(self._job.folder, name) for name in _FOLDERS)}
         pattern = re.compile(f"{layout.RUNNER_SETTINGS}|{layout.COMPILER_SETTINGS}")
         paths = [path for path in self._snapshot.paths if (posixpath.dirname(path) or ".") in folders]
-        given = [path for path in self._on_command_line if not layout.is_code(path) or "config" in path]
-        texts = {path: self._snapshot.read(path) for path in [*filter(pattern.search, paths), *given]}
+        given = [path for path in self._on_command_line if not layout.is_code(path) or "conf" in path]
+        usual = (path for path in paths if pattern.search(path) and not re.search(layout.KARMA_SETTINGS, path))
+        texts = {path: self._snapshot.read(path) for path in [*usual, *given]}
         manifest = Package(self._snapshot, self._job.folder).manifest
         own = json.dumps([manifest.get(key) for key in (self._job.runner, "babel")])
         return texts | {packages.join(self._job.folder, "package.json"): own}
@@ -59,16 +60,32 @@ class Settings:
 
     def tests(self) -> list[str]:
         """The files that the settings or the test script call tests, and that declare some."""
-        texts = [text for path, text in self.texts.items() if not re.search(r"[tj]sconfig[^/]*$", path)]
-        globs = [*self._job.places, *_values(_TEST_KEYS.get(self._job.runner, "spec"), texts)]
+        patterns = self._test_patterns
         if self._job.runner == "jest":
-            globs.append("**/@(test|spec).[jt]s?(x)")
-        patterns = [_glob_pattern(self._job.folder, glob) for glob in globs if not glob.startswith("!")]
-        patterns += [text.replace("\\\\", "\\") for text in _values("testRegex", texts)]
-        compiled = list(filter(None, map(_compiled, patterns)))
+            patterns = [*patterns, globs.pattern(self._job.folder, "**/@(test|spec).[jt]s?(x)")]
+        compiled = list(filter(None, map(globs.compiled, patterns)))
         paths = filter(layout.is_code, filter(Package(self._snapshot, self._job.folder).holds, self._snapshot.paths))
         matched = (path for path in paths if any(pattern.search(f"/{path}") for pattern in compiled))
         return [path for path in matched if layout.only_declares_tests(path, self._snapshot.read(path))]
+
+    def takes(self, path: str) -> bool:
+        """Whether the runner, started as the script starts it, is likely to run this test file."""
+        if self._job.places:
+            return self._job.covers(path)
+        patterns = self._test_patterns
+        if not patterns and self._job.runner == "mocha":
+            is_deep = any("recursive" in text for text in self.texts.values())
+            patterns = [globs.pattern(self._job.folder, "test" if is_deep else "test/*.*")]
+        return not patterns or any(each and each.search(f"/{path}") for each in map(globs.compiled, patterns))
+
+    @cached_property
+    def _test_patterns(self) -> list[str]:
+        texts = [text for path, text in self.texts.items() if not re.search(r"[tj]sconfig[^/]*$", path)]
+        named = list(_values(_TEST_KEYS.get(self._job.runner, "spec"), texts))
+        if folder := next(_values("spec_dir", texts), ""):
+            named = [f"{folder}/{glob}" for glob in named]
+        patterns = [globs.pattern(self._job.folder, glob) for glob in (*self._job.places, *named) if glob[:1] != "!"]
+        return patterns + [text.replace("\\\\", "\\") for text in _values("testRegex", texts)]
 
     @cached_property
     def _on_command_line(self) -> set[str]:
@@ -88,30 +105,3 @@ def _values(key: str, texts: list[str]) -> Iterator[str]:
     for text in texts:
         for value in re.findall(rf"\b{key}{_VALUE}", text):
             yield from [each[1:-1] for each in re.findall(_STRING, value)] or re.findall(r"[^\s,\[\]-]\S*", value)
-
-
-def _glob_pattern(folder: str, glob: str) -> str:
-    """A regular expression for the paths, with a slash in front, that a glob matches or holds."""
-    return f"^/{_translated(packages.join(folder, glob.removeprefix('<rootDir>/')))}(/|$)"
-
-
-def _translated(glob: str) -> str:
-    def translate(found: re.Match[str]) -> str:
-        part = found[0]
-        if part.endswith(")") and len(part) > 1:
-            return f"(?:{'|'.join(map(_translated, part[2:-1].split('|')))}){part[0].strip('@')}"
-        if part.endswith("}") and len(part) > 1:
-            return f"(?:{'|'.join(map(_translated, part[1:-1].split(',')))})"
-        if part.endswith("]") and len(part) > 1:
-            return part
-        return {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}.get(part) or re.escape(part)
-
-    return _GLOB_PART.sub(translate, glob)
-
-
-def _compiled(pattern: str) -> re.Pattern[str] | None:
-    """None for one of JavaScript's patterns that Python cannot read."""
-    try:
-        return re.compile(pattern)
-    except re.error:
-        return None

@@ -1,0 +1,2 @@
+// Jasmine is given this as its last spec file.
+require('./jasmine.cjs')();
