@@ -3,6 +3,7 @@
 Replaying those calls takes a fraction of the tool's time. The tool runs again only for what javac alone cannot redo.
 """
 
+import filecmp
 import hashlib
 import json
 import os
@@ -22,6 +23,10 @@ PATHS |= {"-sourcepath": "roots", "--source-path": "roots", "-d": "output", "-s"
 MODULAR = ("--patch-module", "--add-reads", "--module-version", "--add-modules")
 """Everything runs on the class path, so these go."""
 SOURCE_SET = re.compile(r"(/testbed(?:/.*?)??)/src/(main|test\w*)/")
+
+
+class DoesNotBuild(SystemExit):
+    pass
 
 
 def unit_of(record):
@@ -74,6 +79,11 @@ def java_files(roots):
     return sorted(str(path) for root in roots for path in Path(root).rglob("*.java") if path.name != "module-info.java")
 
 
+def holds_copies(folder, unit):
+    pairs = [(Path(folder, name), Path(unit["output"], name)) for name in unit["made"] if name.endswith(".class")]
+    return bool(pairs) and all(copy.is_file() and own.is_file() and filecmp.cmp(copy, own) for copy, own in pairs)
+
+
 def walk():
     for folder, folders, names in os.walk("/testbed"):
         folders[:] = [name for name in folders if name != ".git"]
@@ -86,8 +96,10 @@ def tracked():
 
 
 class Build:
-    def __init__(self, units, suites, inputs=None, copied=None, written=None):
+    def __init__(self, units, suites, inputs=None, copied=None, written=None, mirrors=None):
         self.units, self.suites = units, suites
+        self.mirrors = mirrors if inputs else self.find_mirrors()
+        """For each folder of classes, the others into which the tool copies them."""
         self.inputs = inputs or self.read_inputs()
         self.copied = copied if inputs else self.find_copied()
         """For each folder of resources that the tool copies unchanged, where to."""
@@ -113,7 +125,7 @@ class Build:
             shim.chmod(0o755)
             status = tools.maven(root, [*options, "--quiet", f"-Dswestream.javac={shim}", "test-compile"], modules)
         if status:
-            raise SystemExit(f"{job['tool']} could not build the project")
+            raise DoesNotBuild(f"{job['tool']} could not build the project")
         calls = (unit_of(json.loads(file.read_text())) for file in sorted(records.glob("javac-*.json")))
         units = {(unit["output"], *unit["roots"]): unit for unit in calls if unit["sources"]}
         suites = [json.loads(file.read_text()) for file in sorted(records.glob("tests-*.json"), reverse=True)]
@@ -173,6 +185,13 @@ class Build:
                 if output in outputs and hashes(source).items() <= hashes(output).items():
                     copied[source] = output
         return copied
+
+    def find_mirrors(self):
+        outputs = self.outputs()
+        return {
+            unit["output"]: [other for other in outputs if other != unit["output"] and holds_copies(other, unit)]
+            for unit in self.units
+        }
 
     def changes(self):
         now = self.read_inputs()

@@ -5,12 +5,22 @@ from pathlib import Path
 
 import launch
 import tools
-from build import Build
+from build import Build, DoesNotBuild
+
+
+def describe(job):
+    """The further modules only widen the guard, so the image is made without them if they do not build."""
+    if job["further"]:
+        try:
+            return Build.describe(job | {"modules": job["modules"] + job["further"]}, offline=False)
+        except DoesNotBuild:
+            print("Trying again with only the modules that the change affects.", flush=True)
+    return Build.describe(job, offline=False)
 
 
 def main():
     tools.go_online()
-    build = Build.describe(tools.job(), offline=False)
+    build = describe(tools.job())
     paths = [build.suite(unit)["path"] for unit in build.units if unit["output"] in build.suites]
     for path in paths:
         launch.fetch_launcher(path)

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shutil
 import subprocess
+from functools import cache
 from pathlib import Path
 
 import console
@@ -31,13 +33,19 @@ def compile_files(unit, sources, *options):
     return done
 
 
-def recompile(unit):
+def recompile(unit, mirrors):
     """All of it, since a class holds copies of other classes' constants."""
-    for name in unit["made"]:
-        Path(unit["output"], name).unlink(missing_ok=True)
+    for folder in (unit["output"], *mirrors):
+        for name in unit["made"]:
+            Path(folder, name).unlink(missing_ok=True)
     sources = [file for file in java_files(unit["roots"]) if file not in unit["left_out"]]
     if compile_files(unit, sources, "-sourcepath", "").returncode:
         raise SystemExit("The project does not compile.")
+    for folder in mirrors:
+        for file in Path(unit["output"]).rglob("*.class"):
+            copy = Path(folder, file.relative_to(unit["output"]))
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, copy)
 
 
 def compile_tests(unit, files, others):
@@ -103,7 +111,8 @@ def prepare(job, chosen):
     known = build and all(any(within(file, unit["roots"]) for unit in build.units) for file in chosen)
     if not (known and build.can_replay(changes)):
         use_downloads(job)
-        return Build.describe(job, offline=True), []
+        further = {module for path, module in job["further"].items() if f"/testbed/{path}" in chosen}
+        return Build.describe(job | {"modules": job["modules"] + sorted(further)}, offline=True), []
     build.restore()
     build.copy_resources(changes)
     testing = [unit for unit in build.units if any(within(file, unit["roots"]) for file in chosen)]
@@ -111,10 +120,22 @@ def prepare(job, chosen):
     stale = set()
     for unit in build.units:
         edited = any(within(file, unit["roots"]) for file in changes)
-        if unit["output"] in needed and (edited or stale.intersection(unit["path"])):
-            recompile(unit)
-            stale.add(unit["output"])
+        mirrors = build.mirrors[unit["output"]]
+        if needed.intersection([unit["output"], *mirrors]) and (edited or stale.intersection(unit["path"])):
+            recompile(unit, mirrors)
+            stale.update([unit["output"], *mirrors])
     return build, changes
+
+
+def is_built(file):
+    """Whether the image has the module of a test file."""
+    return any(within(file, roots) for roots in built_roots())
+
+
+@cache
+def built_roots():
+    build = Build.load()
+    return [unit["roots"] for unit in build.units] if build else []
 
 
 def stamp(file):
@@ -125,6 +146,7 @@ def results_of(job, ids):
     classes = {f"/testbed/{path}": name for path, name in job["classes"].items()}
     methods = methods_by_class(set(classes.values()), ids)
     wanted = [file for file, name in classes.items() if name in methods and os.path.exists(file)]
+    wanted = [file for file in wanted if file.removeprefix("/testbed/") not in job["further"] or is_built(file)]
     if not methods:
         return []
     build, changes = prepare(job, wanted)

@@ -12,6 +12,8 @@ import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import console
+
 HERE = Path(__file__).parent
 STATE = Path("/opt/swestream/java")
 QUICK = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto"]
@@ -106,4 +108,19 @@ def gradle(folder, arguments, modules=()):
     command += [f"-Dorg.gradle.jvmargs={options}"]
     command += ["-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.unsafe.configuration-cache=false"]
     command += ["--init-script", str(HERE / "describe.gradle"), f"-Dswestream.modules={':'.join(modules)}"]
-    return subprocess.run([*command, *arguments], cwd=folder, env={**os.environ, "GRADLE_OPTS": options}).returncode
+    command += [f"-Dorg.gradle.internal.plugins.portal.url.override={portal}"] if (portal := plugin_portal()) else []
+    status, text = console.run([*command, *arguments], cwd=folder, env={**os.environ, "GRADLE_OPTS": options})
+    if status and (plugin := re.search(r"Plugin \[id: '([^']+)', version: '([^']+)'.*was not found", text)):
+        raise SystemExit(
+            f"error: the Gradle plug-in {plugin[1]} {plugin[2]} is not on Maven Central, and Gradle's plug-in portal"
+            " did not supply it. If the portal cannot be reached from here, set GRADLE_PLUGIN_PORTAL to a mirror."
+        )
+    return status
+
+
+def plugin_portal():
+    """The user's mirror, if any. It is remembered, since Gradle finds a download by the address that it came from."""
+    saved = STATE / "plugin-portal"
+    if given := os.environ.get("GRADLE_PLUGIN_PORTAL"):
+        saved.write_text(re.sub(r"(?<=://)[^/@]*@", "", given))
+    return saved.read_text() if saved.exists() else ""

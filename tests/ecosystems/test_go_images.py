@@ -53,3 +53,26 @@ def test_w5_the_moved_clock_reaches_go(rig, history):
     change = Change(history, {"shelf.go": source % date.today().year, "shelf_test.go": TEST}, "go")
     run = rig.run(rig.build(change), change, change.fix, clock_offset=4 * 365 * 86400)
     assert run.outcomes == {"host.test/shelf::TestAnswer": Outcome.PASSED}, run.output
+
+
+@pytest.mark.optional
+def test_w1_another_module_with_its_own_requirements_guards_the_change(rig, history):
+    needs = "require host.test/shelf v0.0.0\nrequire github.com/google/uuid v1.6.0\nreplace host.test/shelf => ../\n"
+    user = TEST.replace('"testing"', '("testing"; "host.test/shelf"; _ "github.com/google/uuid")')
+    base = {
+        "go.mod": MODULE,
+        "shelf.go": "package shelf\n\nvar Answer, Far = 2, 3\n",
+        "user/go.mod": MODULE.replace("shelf", "user") + needs,
+        "user/user_test.go": user.replace("package shelf", "package user").replace("if Answer", "if shelf.Far"),
+        "gone/go.mod": MODULE.replace("shelf", "gone") + "require github.com/google/uuid v1.0.999\n",
+        "gone/gone_test.go": TEST,
+    }
+    history.commit("Start", base | {"old_test.go": "package shelf\n"})
+    change = Change(history, {"shelf.go": base["shelf.go"].replace("2", "3"), "shelf_test.go": TEST}, "go")
+    image, change.plan = rig.build(change), change.whole_plan
+    right = rig.run(image, change, change.fix)
+    assert right.outcomes == {f"host.test/{name}::TestAnswer": Outcome.PASSED for name in ("shelf", "user")}, (
+        right.output
+    )
+    wrong = rig.run(image, change, change.patch({"shelf.go": "package shelf\n\nvar Answer, Far = 3, 4\n"}))
+    assert wrong.outcome("host.test/user::TestAnswer") is Outcome.FAILED, wrong.output

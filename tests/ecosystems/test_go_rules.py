@@ -131,9 +131,23 @@ def test_only_added_and_altered_tests_are_touched(change):
     assert made.plan.touched == ("example.test/shelf/v2::TestB",)
 
 
-def test_w1_the_suite_is_every_tested_package_of_the_changed_module(change):
+def test_w1_other_modules_are_guarded_as_far_as_their_downloads_and_go_allow(change):
+    def module(name, text):
+        return {f"{name}/go.mod": f"module example.test/{name}\n{text}\n", f"{name}/a_test.go": TEST}
+
+    def needs(name, number):
+        return "".join(f"require {name}.test/n{each} v1.0.0\n" for each in range(number))
+
+    user = module("user", needs("a", 100) + "require example.test/shelf/v2 v2.0.0\nreplace example.test/shelf/v2 => ..")
+    made = change(user | module("apart", needs("b", 60)) | module("small", needs("c", 1)) | module("new", "go 1.30"))
+    assert len(ECOSYSTEM.suite(made.subject)) == 5
+    assert made.whole_plan.files == ("example.test/shelf/v2", "example.test/small", "example.test/user")
+    assert [text.count("require") for text in manifests(made)] == [1, 100]
+
+
+def test_w1_the_suite_is_every_tested_package(change):
     sleeper = "package far\nfunc TestSlow(t *testing.T) { time.Sleep(1) }\n"
-    inner = {"tool/go.mod": "module example.test/tool\n", "tool/a_test.go": TEST}
+    inner = {"examples/go.mod": "module example.test/examples\n", "examples/a_test.go": TEST}
     made = change({"far/far_test.go": sleeper, "testdata/a_test.go": TEST, **inner})
     assert ECOSYSTEM.suite(made.subject) == ["example.test/shelf/v2", "example.test/shelf/v2/far"]
     assert made.plan.files == ("example.test/shelf/v2",)

@@ -4,6 +4,7 @@ import pytest
 
 from swestream_tui.domain.listing import derive
 from swestream_tui.domain.outcome import Pair
+from swestream_tui.sandbox.images import BuildFailed
 from tests.ecosystems.rig import Change
 from tests.support.history import History
 
@@ -52,3 +53,14 @@ def test_a_gradle_build_is_replayed_and_can_run_again_offline(rig, tmp_path):
     whole = rig.run(image, change, change.patch(fix | {"core/src/main/grammar/words.txt": "For some plug-in.\n"}))
     assert "BUILD SUCCESSFUL" in whole.output
     assert whole.outcomes == after.outcomes, whole.output
+
+
+@pytest.mark.optional
+def test_a_plug_in_that_cannot_be_had_is_named(rig, tmp_path, monkeypatch):
+    monkeypatch.setenv("GRADLE_PLUGIN_PORTAL", "file:///empty")
+    history = History(tmp_path / "project", "2025-04-10")
+    build = "plugins {\n    id 'java'\n    id 'test.shelf.absent' version '1.0'\n}\n"
+    source, test = "src/main/java/shelf/Most.java", "src/test/java/shelf/MostTest.java"
+    history.commit("Start", {"build.gradle": build, source: MOST.format(3), test: TEST.format("")})
+    with pytest.raises(BuildFailed, match=r"test\.shelf\.absent 1\.0 is not on Maven Central.*GRADLE_PLUGIN_PORTAL"):
+        rig.build(Change(history, {source: MOST.format(9)}, "java"))

@@ -154,13 +154,29 @@ def test_w1_the_suite_is_what_surefire_would_run(change, settings, names):
     assert made.plan.files == made.whole_plan.files[:1] == (f"{TESTS}/SumsTest.java",)
 
 
-def test_w1_tests_of_a_module_that_is_not_built_count_against_the_guard(change):
-    parent = {"pom.xml": pom("<modules><module>core</module><module>extras</module></modules>")}
-    core, extras = under("core", {"pom.xml": pom(), **SOURCE}), under("extras", {"pom.xml": pom(), **junit("FarTest")})
-    subject = change(parent | extras, under("core", EDIT), source=core).subject
-    suite = ECOSYSTEM.suite(subject)
-    assert suite == [f"core/{TESTS}/SumsTest.java", f"extras/{TESTS}/FarTest.java"]
-    assert ECOSYSTEM.plan(subject, suite).files == (suite[0],)
+def test_w1_other_modules_are_built_for_the_guard_unless_only_a_profile_has_them(change):
+    profile = "<profiles><profile><modules><module>rare</module></modules></profile></profiles>"
+    base = {"pom.xml": pom(f"<modules><module>core</module><module>extras</module></modules>{profile}")}
+    for name in ("extras", "rare"):
+        base |= under(name, {"pom.xml": pom().replace("shelf", name), **junit("FarTest")})
+    made = change(
+        base, under("core", EDIT), source=under("core", {"pom.xml": pom().replace("shelf", "core"), **SOURCE})
+    )
+    suite = ECOSYSTEM.suite(made.subject)
+    assert suite == [f"core/{TESTS}/SumsTest.java", *(f"{name}/{TESTS}/FarTest.java" for name in ("extras", "rare"))]
+    assert made.whole_plan.files == tuple(suite[:2])
+    assert json.loads(made.recipes[0].install.files["job.json"])["further"] == ["extras"]
+
+
+def test_w1_of_too_many_modules_those_that_use_the_changed_one_are_built(change):
+    names = [f"part{number}" for number in range(15)]
+    base = {"settings.gradle": f"include 'core', {str(names)[1:-1]}", "part9/build.gradle": "api project(':part8')"}
+    base |= {"part8/build.gradle": "implementation project(path: ':core')"}
+    for name in names:
+        base |= under(name, junit("FarTest"))
+    made = change(base, under("core", EDIT), source=under("core", SOURCE))
+    further = json.loads(made.recipes[0].install.files["job.json"])["further"]
+    assert (len(further), further[-2:]) == (12, ["part8", "part9"])
 
 
 @pytest.mark.parametrize(

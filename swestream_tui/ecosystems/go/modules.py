@@ -5,11 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from pathlib import PurePosixPath
 
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.go import layout, syntax
+
+_OLDEST = 20
+"""The first release whose test binaries can skip tests by name. It builds older code too."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,23 @@ def with_local(snapshot: Snapshot, module: Module) -> list[Module]:
     """A module, and those of the same repository that it is built with."""
     replaced = (read(snapshot, module.file(new)) for new in module.replaces.values() if new.startswith("."))
     return list({found.folder: found for found in (module, *replaced, *workspace(snapshot, module))}.values())
+
+
+def versions(local: list[Module], day: date) -> tuple[int, int]:
+    """First February's release, so that one toolchain serves a year of commits. Then the one that go.mod asks for."""
+    needed = least_go(local)
+    named = max([needed, *(_minor(module.toolchain) for module in local)])
+    february = 2 * (day.year - 2013 - (day.month < 3))
+    return max(february, needed), named
+
+
+def least_go(local: list[Module]) -> int:
+    return max([_OLDEST, *(_minor(module.go) for module in local)])
+
+
+def _minor(version: str) -> int:
+    found = re.match(r"1\.(\d+)", version)
+    return int(found[1]) if found else 0
 
 
 def is_vendored(subject: ChangeInRepo, module: Module) -> bool:

@@ -25,7 +25,7 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
         raise Unsupported("found no package with a file named *_test.go")
     others = selection.others(subject, affected) if asked else []
     packages = affected + [package for package in others if package.name in asked]
-    used = {module.folder: module for one in affected for module in modules.with_local(subject.merged, one.module)}
+    used = {module.folder: module for one in packages for module in modules.with_local(subject.merged, one.module)}
     workspaces = [file.path for file in subject.change.files if file.path.rpartition("/")[2] == "go.work"]
     spec = {
         "modules": {folder: _wanted(subject, module) for folder, module in used.items()},

@@ -1,9 +1,7 @@
 """The ladder of recipes. Each layer leaves what it compiled in Go's build cache, which is keyed by content."""
 
-import re
 import shlex
 from collections.abc import Iterator
-from datetime import date
 
 from swestream_tui import shipped
 from swestream_tui.domain.recipe import Layer, Recipe
@@ -11,8 +9,6 @@ from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.go import layout, modules, plan, selection, syntax
 from swestream_tui.ecosystems.go.modules import Module
 
-_OLDEST = 20
-"""The first release whose test binaries can skip tests by name. It builds older code too."""
 _MOST_WARMED = 30
 """A suite of up to this many more packages is likely to be run whole, so it is compiled once in the image."""
 _ENV = {
@@ -36,24 +32,15 @@ def ladder(subject: ChangeInRepo) -> Iterator[Recipe]:
     layers = [_layer("testing", "warm testing/internal/testdeps\ngo build testing/internal/testdeps", env=_ENV)]
     if any(path.startswith("net/http") for path in imports):
         layers.append(_layer("net/http", "warm net/http/httptest"))
-    layers += _dependencies(subject, list(roots.values()), imports)
+    if files := _manifests(subject, list(roots.values())):
+        files["imports"] = "".join(f"{name}\n" for name in sorted(imports) if "." in name.partition("/")[0])
+        layers.append(_layer("modules", shipped.read("sandboxes/go/modules.sh"), files))
+    if files := _manifests(subject, selection.further_modules(subject, packages)):
+        layers.append(_layer("other modules", shipped.read("sandboxes/go/other-modules.sh"), files))
     others = selection.others(subject, packages)
     install = _install(subject, packages, others if len(others) <= _MOST_WARMED else [])
-    for name, minor in zip(("go-shared", "go-exact"), versions(local, subject.date.date()), strict=True):
+    for name, minor in zip(("go-shared", "go-exact"), modules.versions(local, subject.date.date()), strict=True):
         yield Recipe(name, (f"go-nocgo=1.{minor}",), tuple(layers), install, _VERSIONS)
-
-
-def versions(local: list[Module], day: date) -> tuple[int, int]:
-    """First February's release, so that one toolchain serves a year of commits. Then the one that go.mod asks for."""
-    needed = max(_OLDEST, *(_minor(module.go) for module in local))
-    named = max(needed, *(_minor(module.toolchain) for module in local))
-    february = 2 * (day.year - 2013 - (day.month < 3))
-    return max(february, needed), named
-
-
-def _minor(version: str) -> int:
-    found = re.match(r"1\.(\d+)", version)
-    return int(found[1]) if found else 0
 
 
 def _imports(snapshot: Snapshot, folders: list[str], local: list[Module]) -> set[str]:
@@ -72,18 +59,14 @@ def _imports(snapshot: Snapshot, folders: list[str], local: list[Module]) -> set
     return outside
 
 
-def _dependencies(subject: ChangeInRepo, roots: list[Module], imports: set[str]) -> list[Layer]:
+def _manifests(subject: ChangeInRepo, roots: list[Module]) -> dict[str, str]:
     manifests = {
         _manifest(modules.with_local(side, modules.read(side, root.folder)))
         for root in roots
         for side in (subject.base, subject.merged)
         if not modules.is_vendored(subject, root)
     }
-    files = {f"{number}.mod": text for number, text in enumerate(sorted(filter(None, manifests)))}
-    if not files:
-        return []
-    files["imports"] = "".join(f"{name}\n" for name in sorted(imports) if "." in name.partition("/")[0])
-    return [_layer("modules", shipped.read("sandboxes/go/modules.sh"), files)]
+    return {f"{number}.mod": text for number, text in enumerate(sorted(filter(None, manifests)))}
 
 
 def _manifest(local: list[Module]) -> str:

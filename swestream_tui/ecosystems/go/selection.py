@@ -12,6 +12,10 @@ from swestream_tui.ecosystems.go import layout, modules, syntax
 
 _MOST_IMPORTERS = 2
 """Each package is compiled and linked in every run."""
+_MOST_MODULES = 20
+_MOST_REQUIREMENTS = 150
+"""For the guard's sake an image holds this many more modules of the repository, and downloads this many more."""
+_SHOWS = re.compile(r"(^|/)(examples?|samples?|docs?)(/|$)")
 _NOT_CUSTOM = re.compile(
     r"go1.*|ignore|race|cgo|gc|gccgo|unix|linux|windows|darwin|js|wasm|wasip1|plan9|solaris|aix|android|ios|\w+bsd"
     r"|386|amd64|arm|arm64|appengine|tinygo"
@@ -46,20 +50,50 @@ def packages(subject: ChangeInRepo) -> list[Package]:
 
 
 def others(subject: ChangeInRepo, affected: list[Package]) -> list[Package]:
-    """The other tested packages of the same modules, which are those whose requirements the image holds."""
-    homes, taken = {package.module.folder for package in affected}, {package.folder for package in affected}
+    """The other tested packages whose requirements the image holds."""
+    homes = {module.folder for module in (*(one.module for one in affected), *further_modules(subject, affected))}
     tests = _test_files(subject.merged)
-    owners = {folder: modules.owner(subject.merged, folder) for folder in sorted(tests.keys() - taken)}
     return [
         Package(folder, module, (), _sleepers(subject.merged, tests[folder]))
-        for folder, module in owners.items()
+        for folder, module in _unaffected(subject, affected).items()
         if module.folder in homes
     ]
 
 
+def further_modules(subject: ChangeInRepo, affected: list[Package]) -> list[modules.Module]:
+    """The other tested modules that are worth their downloads: first those that are built with the changed code."""
+    homes = {package.module.folder: package.module for package in affected}
+    rest = {one.folder: one for one in _unaffected(subject, affected).values() if one.folder not in homes}
+    local = {folder: modules.with_local(subject.merged, module) for folder, module in (homes | rest).items()}
+    needs = {folder: {item for one in local[folder] for item in one.requires.items()} for folder in local}
+    newest = modules.versions([one for folder in homes for one in local[folder]], subject.date.date())[0]
+    held, chosen = set[tuple[str, str]]().union(*(needs[folder] for folder in homes)), list[modules.Module]()
+    most = len(held) + _MOST_REQUIREMENTS
+
+    def rank(folder: str) -> tuple[bool, int, str]:
+        return homes.keys().isdisjoint(one.folder for one in local[folder]), len(needs[folder] - held), folder
+
+    for folder in sorted(rest, key=rank):
+        can_build = subject.base.read(rest[folder].file("go.mod")) and modules.least_go(local[folder]) <= newest
+        if can_build and len(chosen) < _MOST_MODULES and len(held | needs[folder]) <= most:
+            chosen.append(rest[folder])
+            held |= needs[folder]
+    return chosen
+
+
 def suite(subject: ChangeInRepo) -> list[str]:
+    """Every tested package of the repository. A plan can run only the affected ones and the `others`."""
     affected = packages(subject)
-    return sorted(package.name for package in affected + others(subject, affected))
+    rest = (module.package(folder) for folder, module in _unaffected(subject, affected).items())
+    return sorted({*(package.name for package in affected), *rest})
+
+
+def _unaffected(subject: ChangeInRepo, affected: list[Package]) -> dict[str, modules.Module]:
+    """The module of each other folder with tests. A module that only holds examples is left out."""
+    homes, taken = {package.module.folder for package in affected}, {package.folder for package in affected}
+    folders = sorted(_test_files(subject.merged).keys() - taken)
+    owners = {folder: modules.owner(subject.merged, folder) for folder in folders}
+    return {folder: one for folder, one in owners.items() if one.folder in homes or not _SHOWS.search(one.folder)}
 
 
 def _test_files(snapshot: Snapshot) -> dict[str, list[str]]:

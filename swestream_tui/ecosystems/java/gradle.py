@@ -20,6 +20,8 @@ _PACKAGED = {
 }
 """For each major version: the packaged release, the year that projects took it up, and the JDKs that it runs on."""
 _NEEDED = re.compile(r"""\b(?:api|implementation|compile|compileOnly|runtimeOnly)\b[ (]*["']([\w.-]+:[^"'\s]+)["']""")
+_INCLUDED = re.compile(r"""\binclude\b[ (]*((?:\s*["'][\w:.-]+["']\s*,?)+)""")
+_PROJECT = re.compile(r"""\bproject\((?:path *[:=] *)?["']([\w:.-]+)["']""")
 _LOADED = re.compile(r"""\b(?:includeBuild|apply[ (]*from *[:=])[ (]*["']([\w./-]+)["']""")
 
 
@@ -52,6 +54,16 @@ class Gradle:
     def runs(self, files: BuildFiles, module: str) -> Callable[[str], bool]:
         return lambda path: "/src/test/" in f"/{path}"
 
+    def uses(self, files: BuildFiles) -> dict[str, set[str]]:
+        settings = files.get("settings.gradle", "") + files.get("settings.gradle.kts", "")
+        listed = (name for names in _INCLUDED.findall(settings) for name in re.findall(r"[\w:.-]+", names))
+        scripts = {name: text for name, text in files.items() if re.search(r"\.gradle(\.kts)?$", name)}
+        folders = {*map(_folder, listed), *(posixpath.dirname(name) or "." for name in scripts)}
+        found: dict[str, set[str]] = {folder: set() for folder in folders}
+        for name, text in scripts.items():
+            found[posixpath.dirname(name) or "."] |= folders.intersection(map(_folder, _PROJECT.findall(text)))
+        return {folder: used for folder, used in found.items() if not re.match("buildSrc|build-logic", folder)}
+
     def test_inputs(self, files: BuildFiles) -> set[str]:
         scripts = ((posixpath.dirname(name), text) for name, text in files.items())
         return {posixpath.join(folder, path) for folder, text in scripts for path in _LOADED.findall(text)}
@@ -62,6 +74,10 @@ class Gradle:
         wanted = int(wrapper[1]) if wrapper else dated
         nearest = sorted(_PACKAGED, key=lambda major: (abs(major - wanted), -major))[:2]
         return [(f"gradle={_PACKAGED[major][0]}", _PACKAGED[major][2]) for major in nearest]
+
+
+def _folder(project: str) -> str:
+    return project.strip(":").replace(":", "/") or "."
 
 
 def _defines_build(name: str) -> bool:

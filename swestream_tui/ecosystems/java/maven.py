@@ -73,6 +73,18 @@ class Maven:
         includes, excludes = _surefire_globs(poms, "includes") or _USUAL_TESTS, _surefire_globs(poms, "excludes")
         return lambda path: _matches(path, includes) and not _matches(path, excludes)
 
+    def uses(self, files: BuildFiles) -> dict[str, set[str]]:
+        poms, listed = _parsed(files), ["pom.xml"]
+        for name in listed:
+            links = poms[name].findall("modules/module") if name in poms else ()
+            listed += [path for path in (_target(name, link) for link in links) if path in poms and path not in listed]
+        folders = {poms[name].findtext("artifactId"): posixpath.dirname(name) or "." for name in listed if name in poms}
+        needs = {
+            posixpath.dirname(name) or ".": {one.text for one in pom.findall("dependencies/dependency/artifactId")}
+            for name, pom in poms.items()
+        }
+        return {folder: {folders[name] for name in needs[folder] if name in folders} for folder in folders.values()}
+
     def test_inputs(self, files: BuildFiles) -> set[str]:
         named = (
             _join(posixpath.dirname(name), re.sub(r"^\$\{(project\.)?basedir\}/", "", found.text))
@@ -136,6 +148,9 @@ def _reachable(snapshot: Snapshot, start: str) -> list[str]:
 
 
 def _links(path: str, pom: Element) -> Iterator[str]:
-    for link in (*pom.findall(".//modules/module"), *pom.findall("parent/relativePath")):
-        target = _join(posixpath.dirname(path), link.text or "")
-        yield target if target.endswith(".xml") else _join(target, "pom.xml")
+    return (_target(path, link) for link in (*pom.findall(".//modules/module"), *pom.findall("parent/relativePath")))
+
+
+def _target(path: str, link: Element) -> str:
+    target = _join(posixpath.dirname(path), link.text or "")
+    return target if target.endswith(".xml") else _join(target, "pom.xml")

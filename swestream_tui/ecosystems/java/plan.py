@@ -21,10 +21,13 @@ def plan(project: Project, more: Iterable[str] = ()) -> TestPlan:
     if not project.tests:
         raise Unsupported(f"found no JUnit or TestNG class in the modules of the {project.tool.name} build")
     wanted = asked.intersection(project.suite).difference(project.tests) if asked else ()
-    others = sorted(path for path in wanted if project.module_of(path) in project.modules)  # The image has no others.
+    others = sorted(path for path in wanted if project.module_of(path) in (*project.modules, *project.further_modules))
     classes = {path: syntax.class_name(path, subject.merged.read(path)) for path in project.tests + others}
     fixed = sorted({name for path in project.sources for name in _DECLARATION.findall(subject.merged.read(path))})
-    helpers = recipes.builder(project, classes=classes, others=others, fixed=fixed, settings=_settings(project))
+    further = {path: project.module_of(path) for path in others if project.module_of(path) not in project.modules}
+    helpers = recipes.builder(
+        project, further=further, classes=classes, others=others, fixed=fixed, settings=_settings(project)
+    )
     helpers |= scripts("java", "run.py", "shadows.py", "reader.py") | scripts("shared", "reporting.py")
     touched = (
         "".join(classes[path].rpartition(".")[:2]) + method

@@ -1,6 +1,7 @@
 """The build that a change belongs to, and the tests to run in it."""
 
 import posixpath
+import re
 from collections import Counter
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -20,6 +21,9 @@ _HOLDS_TESTS = (
 )
 _ABSTRACT = r"^(public )?(abstract class|interface|@interface) "
 _ENOUGH_TEXT = 60_000
+_MOST_FURTHER_MODULES = 12
+_MOST_FURTHER_FILES = 2500
+"""For the guard's sake an image builds this many more modules, with this many more Java files."""
 
 
 class Project:
@@ -46,7 +50,7 @@ class Project:
 
     @cached_property
     def suite(self) -> list[str]:
-        """Those, and every class that the build tool would run. A plan can run only the ones in `modules`."""
+        """Those, and every class that the build tool would run. A plan can run only those of built modules."""
         files, homes = self.build_files(self.subject.merged), {path: self.module_of(path) for path in self._runnable}
         runs = {module: self.tool.runs(files, module) for module in set(homes.values()) if module is not None}
         usual = (path for path, module in homes.items() if module is not None and runs[module](path))
@@ -65,6 +69,24 @@ class Project:
         found = {self.module_of(path) for path in self.tests or self.sources}
         return sorted(module for module in found if module is not None)
 
+    @cached_property
+    def further_modules(self) -> list[str]:
+        """The other tested modules that the image builds, for the guard: first those that use the changed code."""
+        uses = self.tool.uses(self.build_files(self.subject.base))
+        tested = {self.module_of(path) for path in self.suite}.intersection(uses).difference(self.modules)
+        if not tested:
+            return []
+        code = (path for path in self.subject.base.paths if path.endswith(".java") and not _is_data(path))
+        sizes, changed = Counter(map(self.module_of, code)), set(map(self.module_of, self.sources))
+        needs = {module: _with_used([module], uses) for module in tested if module is not None}
+        built, chosen = _with_used(self.modules, uses), list[str]()
+        most = sum(sizes[module] for module in built) + _MOST_FURTHER_FILES
+        for module in sorted(needs, key=lambda module: (changed.isdisjoint(needs[module]), sizes[module], module)):
+            if len(chosen) < _MOST_FURTHER_MODULES and sum(sizes[each] for each in built | needs[module]) <= most:
+                chosen.append(module)
+                built |= needs[module]
+        return sorted(chosen)
+
     def module_of(self, path: str) -> str | None:
         inside = PurePosixPath(posixpath.relpath(path, self.root or "."))
         if inside.parts[0] == "..":
@@ -80,5 +102,16 @@ class Project:
         return {posixpath.dirname(name) or "." for name in self.build_files(self.subject.merged)}
 
 
+def _with_used(modules: list[str], uses: dict[str, set[str]]) -> set[str]:
+    found = list(modules)
+    for module in found:
+        found += uses.get(module, set()).difference(found)
+    return set(found)
+
+
 def _is_input(path: str) -> bool:
-    return any(part in f"/{path}" for part in ("/src/main/", "/src/it/", "/src/test/resources/"))
+    return "/src/main/" in f"/{path}" or _is_data(path)
+
+
+def _is_data(path: str) -> bool:
+    return bool(re.search(r"(^|/)src/(it|test/resources)/", path))

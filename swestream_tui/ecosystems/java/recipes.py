@@ -22,7 +22,8 @@ cat /opt/swestream/java/versions"""
 
 
 def scripts(*names: str) -> dict[str, str]:
-    return {name: shipped.read(f"sandboxes/java/{name}") for name in names}
+    own = {name: shipped.read(f"sandboxes/java/{name}") for name in names}
+    return own | {"console.py": shipped.read("sandboxes/shared/console.py")}
 
 
 def builder(project: Project, *names: str, **more: object) -> dict[str, str]:
@@ -40,7 +41,8 @@ def ladder(project: Project) -> Iterator[Recipe]:
     layers = (start, _dependencies(project))
     # Maven finds its settings and downloads by Java's idea of the home folder, whoever runs it.
     install = replace(
-        compiled.layer("install", "install.py", builder(project, "install.py")), env={"MAVEN_OPTS": "-Duser.home=/root"}
+        compiled.layer("install", "install.py", builder(project, "install.py", further=project.further_modules)),
+        env={"MAVEN_OPTS": "-Duser.home=/root"},
     )
     for rung, (package, version) in zip(("", "-second", "-third"), choices, strict=False):
         # Maven also fetches the JUnit launcher for a Gradle build.
@@ -56,7 +58,7 @@ def _dependencies(project: Project) -> Layer:
     files |= scripts("tools.py", "fetch.py")
     if project.tool.name == "gradle":
         files |= scripts("describe.gradle")
-    files |= _job(project, project.modules if len(base) > _MOST_MODULES else [])
+    files |= _job(project, sorted(project.modules + project.further_modules) if len(base) > _MOST_MODULES else [])
     return compiled.layer("dependencies", "fetch.py", files)
 
 

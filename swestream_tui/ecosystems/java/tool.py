@@ -27,6 +27,9 @@ class Tool(Protocol):
     def runs(self, files: BuildFiles, module: str) -> Callable[[str], bool]:
         """Tells whether the tool's usual test task runs the class in a file of that module."""
 
+    def uses(self, files: BuildFiles) -> dict[str, set[str]]:
+        """For each module that the build has by default, the others that it depends on. All are folders."""
+
     def test_inputs(self, files: BuildFiles) -> set[str]:
         """The files and folders, from the root, that the build names as tests, their settings or its own logic."""
 
