@@ -43,10 +43,10 @@ module.exports = function watch(chosen, seal) {
   if (!window.jasmine && !window.mocha) throw new Error("Of Karma's frameworks, only Jasmine and mocha have rules.");
   const run = window.jasmine ? jasmineEvents(window, record, () => end(true)) : withMocha(chosen, record, end);
   window.addEventListener('error', (event) => file && record({ file, fault: explain(event.error || event.message) }));
-  // Karma would give up at the first error. The framework deals with those that come once the tests run.
-  karma.error = (message) => {
-    if (!/full page reload/.test(message)) return false;
-    run.interrupt('The page was left during this test.');
+  // Karma would give up at the first uncaught error, which comes with its place. The framework deals with those in tests.
+  karma.error = (message, ...place) => {
+    if (place.length) return false;
+    run.interrupt(String(message));
     return error(message);
   };
   return (next) => {

@@ -92,7 +92,8 @@ function adjust(config) {
     hostname: 'localhost', listenAddress: '127.0.0.1',
     // A test that never ends is the grader's to stop, and a busy machine is no reason to give up.
     captureTimeout: 5 * 60 * 1000, browserNoActivityTimeout: NEVER_MS, pingTimeout: NEVER_MS, browserSocketTimeout: NEVER_MS,
-    esbuild: config.esbuild && { ...config.esbuild, singleBundle: false },
+    // In one bundle, no script could stand between two files.
+    esbuild: { ...config.esbuild, singleBundle: false },
   });
   client.mocha = { ...client.mocha, timeout, bail: false };
   const stops = { failFast: false, stopOnSpecFailure: false };
