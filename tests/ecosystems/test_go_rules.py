@@ -33,8 +33,8 @@ def packages(change):
     return json.loads(change.plan.helpers["plan.json"])["packages"]
 
 
-def manifests(change):
-    files = change.recipes[0].layers[-1].files
+def manifests(change, layer="modules"):
+    files = next((one.files for one in change.recipes[0].layers if one.name == layer), {})
     return [text for name, text in files.items() if name.endswith(".mod")]
 
 
@@ -142,7 +142,7 @@ def test_w1_other_modules_are_guarded_as_far_as_their_downloads_and_go_allow(cha
     made = change(user | module("apart", needs("b", 60)) | module("small", needs("c", 1)) | module("new", "go 1.30"))
     assert len(ECOSYSTEM.suite(made.subject)) == 5
     assert made.whole_plan.files == ("example.test/shelf/v2", "example.test/small", "example.test/user")
-    assert [text.count("require") for text in manifests(made)] == [1, 100]
+    assert [text.count("require") for text in manifests(made, "other modules")] == [1, 100]
 
 
 def test_w1_the_suite_is_every_tested_package(change):

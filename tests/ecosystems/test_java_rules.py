@@ -71,11 +71,12 @@ def test_the_toolchain_follows_the_evidence_and_the_date(change, files, date, to
     assert " ".join(change(files, date=date).recipes[0].toolchain[:2]) == toolchain
 
 
-def test_a_build_is_found_in_a_subfolder_and_only_the_tested_module_is_built(change):
+def test_a_build_is_found_in_a_subfolder(change):
     files = {"jvm/pom.xml": pom("<modules><module>core</module><module>other</module></modules>"), "setup.py": ""}
     files |= {"jvm/core/pom.xml": pom(), "jvm/other/pom.xml": pom(), **under("jvm/other", junit("OtherTest"))}
     made = change(files, under("jvm/core", EDIT), source=under("jvm/core", SOURCE))
     assert json.loads(made.recipes[0].install.files["job.json"]) == {
+        "further": ["other"],
         "tool": "maven",
         "root": "jvm",
         "modules": ["core"],

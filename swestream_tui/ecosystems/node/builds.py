@@ -70,7 +70,7 @@ def _commands(package: Package) -> list[str]:
 
 def _before_tests(package: Package) -> list[str]:
     """The building that the project's own test script does."""
-    found = []
+    found: list[str] = []
     for command in scripts.expand(package.strings("scripts"), "test"):
         if any(re.search(r"lint|\b(types?|typecheck|tsd?)\b", name) for name in command.through[1:]) and found:
             continue  # It only checks.
