@@ -72,3 +72,10 @@ def error_in(text):
     text = tidy(text[-20_000:])
     found = _ERROR.search(text)
     return text[found.start() :] if found else text[-1000:]
+
+
+def said_about(file, text):
+    """The console's lines that name a file. Its first error may be that of another file's test."""
+    name = file.rpartition("/")[2]
+    lines = dict.fromkeys(line.strip() for line in tidy(text).split("\n") if name in line)
+    return "\n".join(lines)[:2000] or "It declared no test."

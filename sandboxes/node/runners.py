@@ -18,7 +18,7 @@ import subset
 import tap
 from job import CANARY
 from record import Record
-from results import Result, error_in, outcome_of, timed, unloaded
+from results import Result, error_in, outcome_of, said_about, timed, unloaded
 from strategies import apart, checked, together
 
 HERE = Path(__file__).parent
@@ -115,7 +115,7 @@ def karma(job, wanted):
     results = [recorded(entry["file"], entry) for entry in entries if "titles" in entry and "file" in entry]
     # Some bundlers send a file that they refuse as an empty one.
     silent = wanted.keys() - {entry.get("file") for entry in entries}
-    return results + [unloaded(file, error_in(job.text)) for file in silent if not wanted[file]], entries
+    return results + [unloaded(file, said_about(file, job.text)) for file in silent if not wanted[file]], entries
 
 
 def jasmine(job, file, _names):

@@ -20,6 +20,19 @@ _TOOLS = re.compile(
     r"|[\w-]*lint|evalmd|[\w-]*publish[\w-]*|npmignore"
 )
 """They lint, publish, measure or drive browsers, and are most of a typical install."""
+_BUILT_IN = {
+    "assert",
+    "buffer",
+    "events",
+    "path",
+    "process",
+    "punycode",
+    "querystring",
+    "string_decoder",
+    "url",
+    "util",
+}
+"""Modules of Node.js whose names are also those of common packages."""
 _OTHER_BROWSERS = re.compile(r"(?<!chrome)-launcher$")
 _BUILD_TOOLS = re.compile(
     r"(rollup|rolldown|webpack|gulp|grunt|tsup|tsdown|microbundle|unbuild|browserify|uglify|terser)(-.*)?|@rollup/.*"
@@ -62,7 +75,7 @@ def _imported_by_settings(package: Package) -> set[str]:
 def undeclared(root: Package, imported: Iterable[str], locked: dict[str, str]) -> dict[str, str]:
     """The imported packages that only came with some other package, which may be a tool that is left out."""
     declared = {name for member in root.members for name in (member.name, *member.strings(*packages.GROUPS))}
-    return {name: locked[name] for name in sorted(set(imported) - declared) if name in locked}
+    return {name: locked[name] for name in sorted(set(imported) - declared - _BUILT_IN) if name in locked}
 
 
 def for_karma(root: Package, settings: str) -> set[str]:
