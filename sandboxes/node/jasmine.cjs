@@ -25,5 +25,6 @@ module.exports = function loaded() {
   jasmine.getEnv().clearReporters();
   const run = events(global, record, end);
   run.loaded(file);
-  process.on('exit', () => run.interrupt('The process ended during this test.'));
+  // Jasmine's own listener ends the process at once.
+  process.prependListener('exit', () => run.interrupt('The process ended during this test.'));
 };
