@@ -79,6 +79,10 @@ def java_files(roots):
     return sorted(str(path) for root in roots for path in Path(root).rglob("*.java") if path.name != "module-info.java")
 
 
+def source_names(unit):
+    return set(map(os.path.basename, unit["sources"]))
+
+
 def holds_copies(folder, unit):
     pairs = [(Path(folder, name), Path(unit["output"], name)) for name in unit["made"] if name.endswith(".class")]
     return bool(pairs) and all(copy.is_file() and own.is_file() and filecmp.cmp(copy, own) for copy, own in pairs)
@@ -187,11 +191,12 @@ class Build:
         return copied
 
     def find_mirrors(self):
-        outputs = self.outputs()
-        return {
-            unit["output"]: [other for other in outputs if other != unit["output"] and holds_copies(other, unit)]
-            for unit in self.units
-        }
+        mirrors, outputs = {}, self.outputs()
+        for unit in self.units:
+            # A module with the same sources compiles its own classes, and an edit here does not reach them.
+            own = {other["output"] for other in self.units if source_names(unit) <= source_names(other)}
+            mirrors[unit["output"]] = [other for other in outputs if other not in own and holds_copies(other, unit)]
+        return mirrors
 
     def changes(self):
         now = self.read_inputs()

@@ -142,10 +142,18 @@ def stamp(file):
     return file.stat().st_ctime_ns if file.exists() else None
 
 
+def qualified(test, unit, namesakes):
+    """A test's id. It starts with the file if a class outside this unit has the same name as the test's."""
+    name = re.split(r"[#$]", test)[0]
+    paths = (path for path in namesakes if namesakes[path] == name and within(f"/testbed/{path}", unit["roots"]))
+    return next((f"{path}::{test}" for path in paths), test)
+
+
 def results_of(job, ids):
     classes = {f"/testbed/{path}": name for path, name in job["classes"].items()}
-    methods = methods_by_class(set(classes.values()), ids)
-    wanted = [file for file, name in classes.items() if name in methods and os.path.exists(file)]
+    owners = classes | {f"/testbed/{path}": f"{path}::{name}" for path, name in job["namesakes"].items()}
+    methods = methods_by_class({owners[file] for file in classes}, ids)
+    wanted = [file for file in classes if owners[file] in methods and os.path.exists(file)]
     wanted = [file for file in wanted if file.removeprefix("/testbed/") not in job["further"] or is_built(file)]
     if not methods:
         return []
@@ -160,13 +168,13 @@ def results_of(job, ids):
         with shadows.out_of_sight(build, unit, job["fixed"]):
             errors = compile_tests(unit, files + helpers, {f"/testbed/{path}" for path in job["others"]})
         broken = [file for file in files if file in errors]
-        results += [(classes[file] + mark, "unloaded", errors[file], 0) for file in broken for mark in "#$"]
-        compiled = [classes[file] for file in files if file not in errors]
-        runs.append((build.suite(unit), {name: methods[name] for name in compiled}))
+        results += [(owners[file] + mark, "unloaded", errors[file], 0) for file in broken for mark in "#$"]
+        runs.append((unit, {classes[file]: methods[owners[file]] for file in files if file not in errors}))
     # Everything is compiled before any of it runs, so that only the classes need watching.
-    stamps = {file: stamp(file) for suite, _ in runs for file in Path(suite["output"]).rglob("*.class")}
-    for suite, chosen in runs:
-        results += launch.run(suite, chosen)
+    stamps = {file: stamp(file) for unit, _ in runs for file in Path(unit["output"]).rglob("*.class")}
+    for unit, chosen in runs:
+        ran = launch.run(build.suite(unit), chosen)
+        results += [(qualified(test, unit, job["namesakes"]), *rest) for test, *rest in ran]
     if rewritten := [file for file, before in stamps.items() if stamp(file) != before]:
         raise reporting.Tampered(f"{rewritten[0].name} was written to while the tests ran")
     return [(test, outcome, console.plain(message), seconds) for test, outcome, message, seconds in results]

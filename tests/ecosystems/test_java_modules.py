@@ -63,3 +63,14 @@ def test_a_module_that_does_not_build_costs_only_its_own_tests(rig, tmp_path):
     change = change_in(tmp_path, {"user/src/main/java/shelf/Broken.java": "class Broken { Missing missing; }\n"})
     run = rig.run(rig.build(change), change, change.fix)
     assert run.outcomes == {NEAR: Outcome.PASSED}, run.output
+
+
+def test_classes_of_one_name_in_two_modules_have_their_own_ids(rig, tmp_path):
+    near, far = (f"{folder}/src/test/java/shelf/NearTest.java" for folder in ("app", "user"))
+    change = change_in(tmp_path, {far: jupiter("NearTest", "@Test void it() { assertEquals(5, Most.far); }")})
+    image, near, far = rig.build(change), f"{near}::{NEAR}", f"{far}::{NEAR}"
+    before = rig.run(image, change)
+    assert before.outcomes == {near: Outcome.FAILED, far: Outcome.PASSED, FAR: Outcome.PASSED}, before.output
+    assert near in change.plan.touched
+    subset = rig.run(image, change, change.fix, only=[near])
+    assert subset.outcomes == {near: Outcome.PASSED}, subset.output

@@ -84,6 +84,16 @@ def test_a_build_is_found_in_a_subfolder(change):
     assert made.plan.files == (f"jvm/core/{TESTS}/SumsTest.java",)
 
 
+def test_only_a_class_whose_full_name_occurs_twice_is_told_by_its_file(change):
+    files = {"pom.xml": pom("<modules><module>core</module><module>other</module></modules>")}
+    files |= {"core/pom.xml": pom(), "other/pom.xml": pom(), **under("other", junit("SumsTest"))}
+    files[f"other/{TESTS}/deep/NewTest.java"] = "package shelf.deep;\nclass NewTest { @Test void a() {} }"
+    edit = under("core", EDIT | junit("SumsTest", "@Test void b() {}") | junit("NewTest"))
+    made = change(files, edit, source=under("core", SOURCE))
+    touched = {"shelf.NewTest#a", f"core/{TESTS}/SumsTest.java::shelf.SumsTest#b"}
+    assert set(made.plan.touched) == set(made.whole_plan.touched) == touched
+
+
 def test_with_no_build_file_the_reason_names_what_was_looked_for(change):
     made = change({})
     with pytest.raises(Unsupported, match=r"pom\.xml or build\.gradle"):

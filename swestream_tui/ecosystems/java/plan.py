@@ -25,12 +25,13 @@ def plan(project: Project, more: Iterable[str] = ()) -> TestPlan:
     classes = {path: syntax.class_name(path, subject.merged.read(path)) for path in project.tests + others}
     fixed = sorted({name for path in project.sources for name in _DECLARATION.findall(subject.merged.read(path))})
     further = {path: project.module_of(path) for path in others if project.module_of(path) not in project.modules}
+    namesakes, settings = project.namesakes, _settings(project)
     helpers = recipes.builder(
-        project, further=further, classes=classes, others=others, fixed=fixed, settings=_settings(project)
+        project, further=further, classes=classes, namesakes=namesakes, others=others, fixed=fixed, settings=settings
     )
     helpers |= scripts("java", "run.py", "shadows.py", "reader.py") | scripts("shared", "reporting.py")
     touched = (
-        "".join(classes[path].rpartition(".")[:2]) + method
+        (f"{path}::" if path in namesakes else "") + "".join(classes[path].rpartition(".")[:2]) + method
         for path in subject.change.paths(Role.TEST)
         if path in project.tests
         for method in syntax.changed_methods(subject.base.read(path), subject.merged.read(path))

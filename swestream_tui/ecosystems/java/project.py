@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.affected import Affected
+from swestream_tui.ecosystems.java import syntax
 from swestream_tui.ecosystems.java.gradle import Gradle
 from swestream_tui.ecosystems.java.maven import Maven
 from swestream_tui.ecosystems.java.tool import BuildFiles, Tool
@@ -62,6 +63,15 @@ class Project:
         holding = set(merged.search(_HOLDS_TESTS)) - set(merged.search(_ABSTRACT))
         ours = (path for path in holding if path.endswith(".java") and self.module_of(path) is not None)
         return frozenset(path for path in ours if role_of(path) is Role.TEST and not _is_input(path))
+
+    @cached_property
+    def namesakes(self) -> dict[str, str]:
+        """The test classes whose full name another one has too, as in a second module, by path."""
+        files = Counter(map(posixpath.basename, self._runnable))
+        alike = sorted(path for path in self._runnable if files[posixpath.basename(path)] > 1)
+        names = {path: syntax.class_name(path, self.subject.merged.read(path)) for path in alike}
+        counts = Counter(names.values())
+        return {path: name for path, name in names.items() if counts[name] > 1}
 
     @cached_property
     def modules(self) -> list[str]:
