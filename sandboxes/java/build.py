@@ -18,6 +18,8 @@ import tools
 from javac import LINT, hashes
 
 SAVED = tools.STATE / "build.json"
+HAS_FURTHER = tools.STATE / "further-modules"
+"""It exists if the image has the modules that only widen the guard."""
 PATHS = {"-classpath": "path", "-cp": "path", "--class-path": "path", "--module-path": "path", "-p": "path"}
 PATHS |= {"-sourcepath": "roots", "--source-path": "roots", "-d": "output", "-s": "generated"}
 MODULAR = ("--patch-module", "--add-reads", "--module-version", "--add-modules")

@@ -5,14 +5,16 @@ from pathlib import Path
 
 import launch
 import tools
-from build import Build, DoesNotBuild
+from build import HAS_FURTHER, Build, DoesNotBuild
 
 
 def describe(job):
     """The further modules only widen the guard, so the image is made without them if they do not build."""
     if job["further"]:
         try:
-            return Build.describe(job | {"modules": job["modules"] + job["further"]}, offline=False)
+            build = Build.describe(job | {"modules": job["modules"] + job["further"]}, offline=False)
+            HAS_FURTHER.touch()
+            return build
         except DoesNotBuild:
             print("Trying again with only the modules that the change affects.", flush=True)
     return Build.describe(job, offline=False)

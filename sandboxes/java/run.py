@@ -13,7 +13,7 @@ import reporting
 import shadows
 import subset
 import tools
-from build import Build, java_files, within
+from build import HAS_FURTHER, Build, java_files, within
 
 ERROR = re.compile(r"^(/.*\.java):\d+: error.*\n?(?:(?!/.*\.java:\d+: |\d+ errors?$|Note: ).+\n?)*", re.MULTILINE)
 """One of javac's errors, with the lines that explain it."""
@@ -150,6 +150,8 @@ def qualified(test, unit, namesakes):
 
 
 def results_of(job, ids):
+    if job["further"] and not HAS_FURTHER.exists():  # Or the task would claim a guard that never ran.
+        raise SystemExit("The image has only the modules that the change affects, so the others' tests cannot run.")
     classes = {f"/testbed/{path}": name for path, name in job["classes"].items()}
     owners = classes | {f"/testbed/{path}": f"{path}::{name}" for path, name in job["namesakes"].items()}
     methods = methods_by_class({owners[file] for file in classes}, ids)

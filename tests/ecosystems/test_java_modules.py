@@ -59,9 +59,14 @@ def test_w1_every_module_sees_the_patched_and_the_generated_code(rig, tmp_path):
         assert wrong.outcomes == {NEAR: Outcome.PASSED, FAR: Outcome.FAILED}, wrong.output
 
 
-def test_a_module_that_does_not_build_costs_only_its_own_tests(rig, tmp_path):
+def test_a_module_that_does_not_build_keeps_the_task_and_is_not_claimed_as_its_guard(rig, tmp_path):
     change = change_in(tmp_path, {"user/src/main/java/shelf/Broken.java": "class Broken { Missing missing; }\n"})
-    run = rig.run(rig.build(change), change, change.fix)
+    image = rig.build(change)
+    wide = rig.run(image, change, change.fix)
+    assert not wide.outcomes
+    assert "only the modules that the change affects" in wide.output
+    change.plan = change.ecosystem.plan(change.subject)
+    run = rig.run(image, change, change.fix)
     assert run.outcomes == {NEAR: Outcome.PASSED}, run.output
 
 
