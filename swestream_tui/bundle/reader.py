@@ -33,6 +33,8 @@ class Bundle:
             self._require_known("format", stated["version"], VERSION)
             self.manifest = decode(Manifest, stated)
         with self.reading(INDEX):
+            if self._file(INDEX).stat().st_size > LARGEST_JSON:
+                raise self.damaged(INDEX, "is too large")
             self._require_checksum(INDEX, self.manifest.index_sha256)
             with (path / INDEX).open("rb") as index:
                 self.files = {each.path: each for each in (decode(IndexEntry, json.loads(line)) for line in index)}

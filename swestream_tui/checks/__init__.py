@@ -18,6 +18,7 @@ from swestream_tui.experiments import audit, controls, strength
 from swestream_tui.experiments.confirmation import confirm_image
 from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.settings import Settings
+from swestream_tui.workers import compute
 
 REASONS = {
     Check.IMAGE_LEAK: Reason.LEAK,
@@ -38,7 +39,7 @@ async def run_checks(bench: Workbench, task: Task, before: TestRun, settings: Se
     """
     task = await confirm_image(bench, task)
     parsed = await asyncio.to_thread(parse_change, bench.mirror, task)
-    evidence = await asyncio.to_thread(read_evidence, parsed, task, before, task.evidence)
+    evidence = await compute(read_evidence, parsed, task, before, task.evidence)
     searched = await audit.audit(bench, task, parsed, evidence.audit)
     evidence = replace(evidence, audit=searched)
     if searched.leaks:  # Nothing can save the task, so no more is spent on it.

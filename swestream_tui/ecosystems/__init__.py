@@ -6,6 +6,7 @@ from importlib import import_module
 
 from swestream_tui.ecosystems.grammar import Grammar
 from swestream_tui.ecosystems.protocol import Ecosystem, Unsupported
+from swestream_tui.ecosystems.regions import RegionFinder
 
 PACKAGES = ("c", "cpp", "go", "java", "node", "python")
 """Name a new language's package here. The packages are imported on first use, so that commands start quickly."""
@@ -27,6 +28,10 @@ def for_language(language: str) -> Ecosystem:
         if language in ecosystem.languages.values():
             return ecosystem
     raise Unsupported(f"{language} is not a supported language")
+
+
+def region_finder(script: str) -> RegionFinder:
+    return next(each.regions for each in every() if each.regions and each.regions.script == script)
 
 
 def grammar_of(path: str) -> Grammar | None:

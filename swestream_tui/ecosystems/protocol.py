@@ -1,5 +1,6 @@
 """What the stages need to know about a language."""
 
+import pkgutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -70,3 +71,7 @@ class Ecosystem:
 
     is_test_file: Callable[[Snapshot, str], bool] | None = None
     """Whether a file that looks like source by its path is a test file by the test runner's settings."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Its functions cannot all be pickled, so a worker process looks it up."""
+        return pkgutil.resolve_name("swestream_tui.ecosystems:for_language"), (min(self.languages.values()),)

@@ -1,5 +1,6 @@
 """Tests that lie inside source files, such as Python's doctests. Each is a region: a named run of whole lines."""
 
+import pkgutil
 import runpy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -53,6 +54,10 @@ class RegionFinder:
         for place in self.find(text).values():
             view[place.start : place.stop] = lines_of(self.as_code("".join(lines[place.start : place.stop])))
         return "".join(view)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Its functions cannot all be pickled, so a worker process looks it up."""
+        return pkgutil.resolve_name("swestream_tui.ecosystems:region_finder"), (self.script,)
 
     @cached_property
     def _script(self) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from swestream_tui.domain.status import EngineStatus
 from swestream_tui.domain.task import Dossier
 from swestream_tui.domain.text import count
 from swestream_tui.domain.verdict import Verdict
-from swestream_tui.engine.admission import Admission, default_slots, most_waiting
+from swestream_tui.engine.admission import Admission, default_slots, default_workers, most_waiting
 from swestream_tui.engine.edited_settings import EditedSettings
 from swestream_tui.engine.host import Host, cores
 from swestream_tui.engine.jobs import Lane
@@ -33,6 +33,7 @@ from swestream_tui.settings import Settings
 from swestream_tui.stages.step import Step
 from swestream_tui.store import revival, runs
 from swestream_tui.store.database import Database
+from swestream_tui.workers import open_workers
 from swestream_tui.workspace import Workspace
 
 
@@ -75,7 +76,7 @@ async def _run(
 ) -> list[str]:
     async with open_services(workspace, settings, db) as services, aclosing(Rollouts(services, tell)) as rollouts:
         await _begin(services)
-        slots = settings.engine.slots or default_slots(cores())
+        slots, workers = settings.engine.slots or default_slots(cores()), settings.engine.workers
         admission = Admission(settings.engine, slots, db.clock)
         lanes: list[Lane] = [Pipeline(_stage_context(services, edited, tell)), rollouts]
         scheduler = Scheduler(db, lanes, admission, most_waiting(slots, settings))
@@ -85,7 +86,8 @@ async def _run(
         monitor = Monitor(services, scheduler, admission, host, lambda: intake.doing)
         try:
             working = scheduler.run(lambda: until_idle and intake.idle)
-            await _until_first(working, intake.run(), monitor.beat(), monitor.tidy(), edited.watch())
+            async with open_workers(default_workers(slots) if workers is None else workers):
+                await _until_first(working, intake.run(), monitor.beat(), monitor.tidy(), edited.watch())
         finally:
             async with db.transaction() as tx:
                 await runs.set_status(tx, EngineStatus())

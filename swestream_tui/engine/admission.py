@@ -15,6 +15,11 @@ TICKS_TO_HALVE = 3
 TICKS_TO_GROW = 2
 
 
+def default_workers(slots: int) -> int:
+    """None for a few slots, which one core serves without the cost of further processes."""
+    return slots // 4 if slots >= 16 else 0
+
+
 def default_slots(cores: int) -> int:
     """More than the cores, because a step also waits for Podman, the disk and the network."""
     return cores + max(1, cores // 4)

@@ -18,6 +18,7 @@ from swestream_tui.experiments.layer_index import Index, lower_indexes, mark_of,
 from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.sources import diffs
 from swestream_tui.sources.git import lines
+from swestream_tui.workers import compute
 
 SAMPLE = 24
 """Lines of each kind from each file."""
@@ -58,7 +59,7 @@ async def audit(bench: Workbench, task: Task, study: ParsedChange, earlier: Audi
     if earlier and earlier.basis == basis:
         return earlier
     image = await bench.image(task.environment)
-    traces, objects = await asyncio.to_thread(lambda: (find_traces(study), _objects(study)))
+    traces, objects = await compute(find_traces, study), await asyncio.to_thread(_objects, study)
     lineage = await bench.runtime.images.lineage(image)
     indexes = await lower_indexes(bench, lineage)
     bench.activity.say("leak audit: searching the image")

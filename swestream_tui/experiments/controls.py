@@ -1,7 +1,5 @@
 """Controls: solutions that must not earn a task's reward. One that would is shut out, or the task is held."""
 
-import asyncio
-
 from swestream_tui.analysis.inert import inert_part
 from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.analysis.references import References
@@ -16,6 +14,7 @@ from swestream_tui.experiments.distant_damage import try_distant_damage
 from swestream_tui.experiments.gutted_helpers import try_gutted_helpers
 from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.experiments.wrong_solutions import Prober, ending_tests, passing
+from swestream_tui.workers import compute
 
 NOT_BEHAVIOUR = "it passes with only the fix's documentation, comments, manifests and version"
 NEEDS_EXPECTATION = "it needs an expected output that only the fix brings"
@@ -57,7 +56,7 @@ async def _try_inert_part(prober: Prober, task: Task, change: ParsedChange) -> t
     """F2P tests that pass with nothing but the fix's inert part are not about behaviour, and leave the lists."""
     kind, lists = ControlKind.INERT_PART, task.validation.lists
     part = "the fix's documentation, comments, manifests and version"
-    solution, tests = await asyncio.to_thread(inert_part, change), ending_tests(task, lists.f2p)
+    solution, tests = await compute(inert_part, change), ending_tests(task, lists.f2p)
     if not (solution and tests):
         return task, Control(kind, ControlResult.SKIPPED, "no F2P test could pass through documentation or a version")
     if (run := await prober.run(task, "the fix's inert part", solution, tests)) is None:
@@ -78,7 +77,7 @@ async def _protect_expectations(prober: Prober, task: Task, change: ParsedChange
     or in a published row, the tests that need the fix's version of it leave the lists.
     """
     kind, lists = ControlKind.EXPECTATIONS, task.validation.lists
-    if not (found := await asyncio.to_thread(_open_expectations, task, change)):
+    if not (found := await compute(_open_expectations, task, change)):
         return task, Control(kind, ControlResult.SKIPPED, "the tests name no file that a solution could rewrite")
     fix = list(files_of(task.change.fix))
     mended = task.protecting(found)

@@ -14,6 +14,7 @@ from swestream_tui.ecosystems.protocol import Unsupported
 from swestream_tui.experiments.callers import guards_of_callers
 from swestream_tui.experiments.suites import plan_for
 from swestream_tui.experiments.trials import SuiteRunner
+from swestream_tui.workers import compute
 
 _TRIES = 3
 _SHRINK = 4
@@ -43,7 +44,7 @@ async def widen(
         more = spread(rest, size)
         if size < len(rest):
             more = sorted({*more, *await asyncio.to_thread(_guards_of_callers, runner, everything)})
-        plan = await asyncio.to_thread(plan_for, ecosystem, subject, narrow.runner, more)
+        plan = await compute(plan_for, ecosystem, subject, narrow.runner, more)
         if plan.files == narrow.plan.files:
             break
         wide = replace(runner, suite=replace(narrow, plan=replace(plan, unprivileged=narrow.plan.unprivileged)))

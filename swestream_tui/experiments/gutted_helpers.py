@@ -1,6 +1,5 @@
 """The control that mends nothing, and guts the helpers through which the F2P tests assert."""
 
-import asyncio
 from collections.abc import Sequence
 
 from swestream_tui.analysis.gutting import Gutted, gutted_solutions
@@ -11,6 +10,7 @@ from swestream_tui.domain.outcome import TestRun
 from swestream_tui.domain.task import Task
 from swestream_tui.domain.text import count
 from swestream_tui.experiments.wrong_solutions import Prober, ending_tests, passing
+from swestream_tui.workers import compute
 
 _KIND = ControlKind.GUTTED_HELPERS
 _ROUNDS = 3
@@ -27,7 +27,7 @@ async def try_gutted_helpers(prober: Prober, task: Task, change: ParsedChange, b
     for _ in range(_ROUNDS if f2p else 0):
         references = References(change, task.plan.protected)
         had = len(protected)
-        for solution in await asyncio.to_thread(gutted_solutions, change, references, f2p, failures):
+        for solution in await compute(gutted_solutions, change, references, f2p, failures):
             if solution in tried:
                 continue
             tried.add(solution)

@@ -21,6 +21,7 @@ from swestream_tui.experiments.suites import plan_for
 from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.experiments.wrong_solutions import Prober
 from swestream_tui.settings.trust import ChecksSettings
+from swestream_tui.workers import compute
 
 _SPARE_MUTANTS = 2
 """They stand in for those that do not compile or load."""
@@ -31,7 +32,7 @@ async def measure(
     bench: Workbench, task: Task, change: ParsedChange, before: TestRun, settings: ChecksSettings, stage_seconds: float
 ) -> Strength | None:
     """Runs the tests that could notice on each wrong solution in turn, for about half of `stage_seconds` at most."""
-    if not settings.max_hunks or not (hunks := await asyncio.to_thread(code_hunks, change)):
+    if not settings.max_hunks or not (hunks := await compute(code_hunks, change)):
         return None
     fix, earlier = task.change.fix, task.evidence and task.evidence.strength
     made_of = (task.environment.image, fix, task.test_patch, task.suite.plan.command, task.validation.basis)

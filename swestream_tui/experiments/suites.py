@@ -1,6 +1,5 @@
 """Choosing a change's tests, and the command that runs them."""
 
-import asyncio
 import re
 import shlex
 from collections.abc import Sequence
@@ -13,13 +12,14 @@ from swestream_tui.domain.task import Suite
 from swestream_tui.ecosystems.protocol import Ecosystem, Unsupported
 from swestream_tui.ecosystems.roles import language_of, role_of
 from swestream_tui.experiments.workbench import Workbench
+from swestream_tui.workers import compute
 
 
 async def choose_suite(bench: Workbench, change: Change, recipe: Recipe, earlier: Suite | None) -> Suite:
     """What the test agent chose earlier, if it did, and otherwise what the rules choose. Raises `Unsupported`."""
     if earlier and earlier.author != RULES:
         return earlier
-    plan = await asyncio.to_thread(plan_for, bench.ecosystem, bench.in_repo(change), recipe.runner)
+    plan = await compute(plan_for, bench.ecosystem, bench.in_repo(change), recipe.runner)
     return Suite(plan, runner=recipe.runner)
 
 

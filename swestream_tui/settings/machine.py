@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, ByteSize, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, ByteSize, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from swestream_tui.settings.section import Section, listed
 
@@ -26,6 +26,7 @@ class SandboxSettings(Section):
 
 class EngineSettings(Section):
     slots: PositiveInt | None = None
+    workers: NonNegativeInt | None = None
     ageing_minutes: PositiveFloat = 10
     retry_seconds: PositiveFloat = 5
     sample_seconds: PositiveFloat = 1

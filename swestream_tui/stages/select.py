@@ -9,13 +9,14 @@ from swestream_tui.domain.text import count
 from swestream_tui.domain.verdict import Advance, Reject, Verdict
 from swestream_tui.sources.rules import refusal
 from swestream_tui.stages.step import Step
+from swestream_tui.workers import compute
 
 
 async def run(step: Step) -> Verdict:
     mirror, candidate, dossier = step.bench.mirror, step.candidate, step.dossier
     step.bench.activity.say("splitting the fix from the tests")
-    change = await asyncio.to_thread(mirror.change, candidate)
-    if refused := await asyncio.to_thread(refusal, mirror, candidate, change, step.settings):
+    change = await compute(mirror.change, candidate)
+    if refused := await compute(refusal, mirror, candidate, change, step.settings):
         return Reject(dossier, *refused)
     change = replace(change, passages=dossier.discussion + change.passages)
     # Whoever lists a published row has judged it already.

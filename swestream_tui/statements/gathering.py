@@ -25,6 +25,7 @@ from swestream_tui.statements.behaviours import find_behaviours
 from swestream_tui.statements.compose import Material
 from swestream_tui.statements.history import from_history
 from swestream_tui.statements.repair import Repair
+from swestream_tui.workers import compute
 
 _MOST_FILES = 12
 
@@ -34,7 +35,7 @@ async def gather(bench: Workbench, validated: ValidatedChange, before: TestRun) 
     parsed = await asyncio.to_thread(parse_change, bench.mirror, validated)
     tests = await asyncio.to_thread(cut, bench.mirror, bench.ecosystem, parsed, validated, before)
     tried = await try_examples(bench, validated, tests, before)
-    evidence = await asyncio.to_thread(read_evidence, parsed, validated, before)
+    evidence = await compute(read_evidence, parsed, validated, before)
     return await asyncio.to_thread(material_of, parsed, validated, evidence, tried)
 
 

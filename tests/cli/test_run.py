@@ -29,7 +29,8 @@ def results(swestream, row):
 
 
 def test_the_sample_shows_each_fate_and_a_person_can_steer_it(swestream, workspace):
-    rows = {row["id"].rpartition("-")[2]: row for row in swestream.run("--sample-by-default", *QUICK).values()}
+    arguments = ("--sample-by-default", "--set=engine.workers=1", *QUICK)
+    rows = {row["id"].rpartition("-")[2]: row for row in swestream.run(*arguments).values()}
     [held] = [row for row in rows.values() if row["state"] == "held"]
     assert {number: rows[number]["code"] or rows[number]["state"] for number in "2345678"} == {
         **dict.fromkeys("26", "accepted"),
