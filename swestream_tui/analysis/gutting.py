@@ -18,7 +18,7 @@ _ASSERTS = {"assert", "expect", "verify", "check", "require", "ensure", "must", 
 _COMPARES = {"equal", "equals", "eq", "same", "similar", "compare", "cmp", "match", "matches", "diff", "close"}
 _HELPER_PATH = re.compile(r"(?i)test|assert|check|expect|help|support|util")
 _PLACE = re.compile(r"(?:/testbed/)?([\w./-]{1,200}):(\d{1,6})\b")
-_CALL = re.compile(r"\b(\w+)(?:<[^<>()]*>)?\(")
+_CALL = re.compile(r"\b(\w+)(?:<[^<>()]*>|!)?\(")
 _DEPTH = 3
 """How many calls are followed through the tests' own functions."""
 _MOST_FILES = 60

@@ -10,6 +10,7 @@ _MISSING_NAME = re.compile(
     r"(?i)has no attribute|cannot import|no module named|keyword argument|positional argument|is not defined"
     r"|is not a (function|constructor)|does not exist|no exported member|provide an export|cannot find|symbol:"
     r"|undefined|unknown field|no member|not a member|not declared|undeclared|does not have the attribute"
+    r"|no (method|field|variant|function or associated item)\b|unresolved import"
 )
 """How compilers and interpreters say that a name does not exist."""
 

@@ -13,7 +13,7 @@ def _option(metavar: str, text: str) -> Any:
 
 
 Ids = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="With no id, every accepted task.")]
-Languages = Annotated[list[str] | None, _option("NAME", "python, javascript, typescript, go, java, c or cpp.")]
+Languages = Annotated[list[str] | None, _option("NAME", "python, javascript, typescript, go, rust, java, c or cpp.")]
 Repos = Annotated[list[str] | None, _option("OWNER/NAME", "Tasks of this repository.")]
 Provenances = Annotated[list[str] | None, _option("KIND", "original or augmented.")]
 Reviewers = Annotated[list[str] | None, _option("WHO", "rules, person, model, or a model's name.")]

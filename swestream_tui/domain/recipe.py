@@ -90,3 +90,5 @@ class TestPlan:
     """Settings files that are not protected, because `command` gives the runner its own copy of what it reads there."""
     touched_cases: str = ""
     """A regular expression for the start of the ids of those cases whose data files the change adds or alters."""
+    edits_tests: bool = False
+    """Whether `command` itself edits the `files`, and so watches them for other writes in the grader's place."""

@@ -8,7 +8,7 @@ from swestream_tui.ecosystems.grammar import Grammar
 from swestream_tui.ecosystems.protocol import Ecosystem, Unsupported
 from swestream_tui.ecosystems.regions import RegionFinder
 
-PACKAGES = ("c", "cpp", "go", "java", "node", "python")
+PACKAGES = ("c", "cpp", "go", "java", "node", "python", "rust")
 """Name a new language's package here. The packages are imported on first use, so that commands start quickly."""
 
 

@@ -46,9 +46,10 @@ async def try_examples(
     if ids := sorted({cut.probe.id for test in tests for cut in (*test.cuts, *test.whole) if cut.probe}):
         bench.activity.say(f"running {count(len(ids), 'example')} before and after the fix")
         originals = {test.file.path: test.file.text for test in tests if test.file}
-        patch = "".join(patch_between(path, originals[path], text) for path, text in sources.items())
+        whole = sorted(sources.keys() - validated.suite.plan.regions.keys())
+        patch = "".join(patch_between(path, originals[path], sources[path]) for path in whole)
         with suppress(NotApplied, OutOfMemory):  # It is then the examples that are at fault, and not the task.
-            pair = await _run(bench, validated, patch, ids)
+            pair = await _run(bench, _with_probed_regions(bench, validated, sources), patch, ids)
     return [tried(test, sources, pair, before) for test in tests]
 
 
@@ -100,6 +101,13 @@ def tried(test: CutTest, sources: dict[str, str], probed: Pair, before: TestRun)
 
 def _unprobed(test: CutTest) -> CutTest:
     return replace(test, cuts=(), whole=tuple(replace(cut, probe=None) for cut in test.whole))
+
+
+def _with_probed_regions(bench: Workbench, validated: ValidatedChange, sources: dict[str, str]) -> ValidatedChange:
+    """The grader takes the tests inside a source file from the plan, so their probes must be there too."""
+    plan, finder = validated.suite.plan, bench.ecosystem.regions
+    regions = {path: finder.texts(text) for path, text in sources.items() if finder and path in plan.regions}
+    return replace(validated, suite=replace(validated.suite, plan=replace(plan, regions=plan.regions | regions)))
 
 
 async def _run(bench: Workbench, validated: ValidatedChange, patch: str, ids: list[str]) -> Pair:

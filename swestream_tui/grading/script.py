@@ -62,11 +62,12 @@ def script(exam: Exam, cpus: float, solution: bytes = b"", turn: int = 0) -> str
     spec = {
         "base": exam.base,
         "hidden": [path for path in patched if path not in exam.plan.regions],
-        "regions": exam.plan.regions,
+        # A run on base has none of the change's tests.
+        "regions": exam.plan.regions if exam.patches else {},
         "protected": exam.plan.protected,
         "unprivileged": exam.plan.unprivileged,
         # Root can do as it likes to a file, so only an unprivileged run is watched.
-        "test_files": exam.plan.files if exam.plan.unprivileged else (),
+        "test_files": exam.plan.files if exam.plan.unprivileged and not exam.plan.edits_tests else (),
         "clock_offset": exam.clock_offset,
         "required": exam.required,
         "only": exam.only,

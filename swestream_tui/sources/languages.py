@@ -10,14 +10,14 @@ from swestream_tui.domain.errors import InputError
 from swestream_tui.ecosystems.roles import language_of, role_of
 
 _OTHERS = {
-    **{".rs": "Rust", ".rb": "Ruby", ".php": "PHP", ".cs": "C#", ".kt": "Kotlin", ".swift": "Swift"},
+    **{".rb": "Ruby", ".php": "PHP", ".cs": "C#", ".kt": "Kotlin", ".swift": "Swift"},
     **{".scala": "Scala", ".hs": "Haskell", ".ex": "Elixir", ".erl": "Erlang", ".dart": "Dart", ".lua": "Lua"},
     **{".pm": "Perl", ".r": "R", ".jl": "Julia", ".zig": "Zig", ".ml": "OCaml", ".clj": "Clojure", ".sh": "shell"},
 }
 
 
 def require_supported(name: str, paths: Sequence[str]) -> None:
-    """A helper script does not make a Rust project a Python one, but bindings with their own tests do."""
+    """A helper script does not make a Ruby project a Python one, but bindings with their own tests do."""
     roles = Counter(role_of(path) for path in paths if language_of(path))
     others = Counter(_OTHERS.get(posixpath.splitext(path)[1].lower()) for path in paths if not language_of(path))
     del others[None]

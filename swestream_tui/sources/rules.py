@@ -128,6 +128,10 @@ def main_language(files: Sequence[ChangedFile], repository: SourceTree) -> str:
     for file in files:
         if file.role is Role.SOURCE and (language := language_in_project(file.path)):
             weights[language] += max(1, file.added + file.removed)
+    # Rust code that the change tests only from another language is an extension of that language's project.
+    tested_in = {language_of(file.path) for file in files if file.role is Role.TEST or file.holds_tests}
+    if "rust" in weights and "rust" not in tested_in and (others := weights.keys() & tested_in):
+        return max(sorted(others), key=weights.__getitem__)
     return max(weights, key=weights.__getitem__, default="")
 
 

@@ -93,7 +93,7 @@ def test_a_dry_run_shows_what_would_be_kept_and_why_and_leaves_nothing(project, 
     [
         (None, "..", "is not a git repository"),
         (None, ".", "is an empty repository"),
-        ({"src/lib.rs": "", "src/main.rs": "", "release.py": ""}, ".", "is written in Rust, which is not supported"),
+        ({"lib/a.rb": "", "lib/b.rb": "", "release.py": ""}, ".", "is written in Ruby, which is not supported"),
     ],
 )
 def test_an_unusable_folder_gets_one_clear_message(history, swestream, files, source, message):

@@ -16,6 +16,7 @@ _SUFFIXES = {
     "typescript": "ts mts cts tsx",
     "go": "go",
     "java": "java",
+    "rust": "rs",
     "c": "c",
     "cpp": "cc cpp cxx h hh hpp hxx",
     "bash": "sh",
