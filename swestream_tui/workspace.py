@@ -47,7 +47,7 @@ class Workspace:
         return self.path / "repos" / f"{repo.replace('/', '__')}.git"
 
     def create(self) -> None:
-        if not self.database.exists() and (kind := _file_system(self.path)) in NETWORK_FILE_SYSTEMS:
+        if not self.database.exists() and (kind := file_system(self.path)) in NETWORK_FILE_SYSTEMS:
             raise InputError(
                 f"{self.path} is on {kind}, where SQLite's locks and log are unsafe. Give --workspace a local folder."
             )
@@ -76,6 +76,7 @@ class Workspace:
             yield held
 
 
-def _file_system(path: Path) -> str:
+def file_system(path: Path) -> str:
+    """The type of the file system that holds an absolute path."""
     mounts = {mount.mountpoint: mount.fstype for mount in psutil.disk_partitions(all=True)}
     return next((mounts[str(folder)] for folder in (path, *path.parents) if str(folder) in mounts), "")

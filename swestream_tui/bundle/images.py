@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from swestream_tui.activity import Activity
@@ -37,6 +38,20 @@ async def save(folder: Path, image_id: str) -> str:
         if json.loads((folder / blob_file(entry["digest"])).read_bytes())["config"]["digest"] == image_id:
             return str(entry["digest"])
     raise Fatal(f"Podman changed the image {image_id} while saving it.")
+
+
+def write_index(folder: Path, manifests: Iterable[str]) -> None:
+    """Makes an OCI layout of the blobs in a bundle's folder, if it has any."""
+    if entries := [
+        {"mediaType": _MANIFEST_TYPE, "digest": digest, "size": (folder / blob_file(digest)).stat().st_size}
+        for digest in dict.fromkeys(manifests)
+    ]:
+        _write_layout(folder / IMAGES, entries)
+
+
+def _write_layout(layout: Path, entries: Iterable[object]) -> None:
+    (layout / "oci-layout").write_text(json.dumps({"imageLayoutVersion": "1.0.0"}))
+    (layout / "index.json").write_text(json.dumps({"schemaVersion": 2, "manifests": list(entries)}))
 
 
 async def load(images: Images, bundle: Bundle, task: BundledTask) -> str:
@@ -79,8 +94,7 @@ async def _unpack(bundle: Bundle, task: BundledTask) -> str:
     with tempfile.TemporaryDirectory(prefix="swestream-") as scratch:
         (layout := Path(scratch, folder)).mkdir(parents=True)
         (layout / "blobs").symlink_to((bundle.path / IMAGES / "blobs").resolve())
-        (layout / "oci-layout").write_text(json.dumps({"imageLayoutVersion": "1.0.0"}))
-        (layout / "index.json").write_text(json.dumps({"schemaVersion": 2, "manifests": [entry]}))
+        _write_layout(layout, [entry])
         try:
             await run_program([*podman_command(), "pull", "--quiet", f"oci:{folder}:{name}"], Activity(), Path(scratch))
         except Trouble:

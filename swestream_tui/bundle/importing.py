@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from swestream_tui.bundle import images, repos
-from swestream_tui.bundle.format import history_file, repo_file
+from swestream_tui.bundle.format import INDEX, history_file, repo_file
 from swestream_tui.bundle.reader import Bundle
 from swestream_tui.bundle.vetting import read_history, read_repo
 from swestream_tui.domain.errors import Fatal, Trouble
@@ -61,7 +61,10 @@ def open_bundles(paths: Sequence[Path], say: Say) -> list[Bundle]:
         bundle.check(bundle.files)
         for name in bundle.names("repos"):
             read_repo(bundle, name)
-        for name in sorted({*bundle.ids, *bundle.names("histories")}):
+        for name in bundle.names("tasks"):
+            if history_file(name) not in bundle.files:
+                raise bundle.damaged(INDEX, f"does not list {history_file(name)}")
+        for name in bundle.names("histories"):
             read_history(bundle, name)
     return bundles
 
@@ -122,10 +125,11 @@ async def _load_images(bundles: Sequence[Bundle], workspace: Workspace, summary:
         try:
             runtime = await stack.enter_async_context(open_runtime(owner=workspace.key))
         except (Fatal, Trouble) as error:
-            summary.imageless, summary.why_imageless = sum(len(bundle.ids) for bundle in bundles), str(error)
+            summary.imageless = sum(1 for bundle in bundles for _ in bundle.names("tasks"))
+            summary.why_imageless = str(error)
             return
         for bundle in bundles:
-            for name in bundle.ids:
+            for name in bundle.names("tasks"):
                 try:
                     await _load_image(runtime.images, bundle, name, say)
                 except (Fatal, Trouble) as error:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from swestream_tui.bundle.format import INDEX, MANIFEST, VERSION, BundledTask, IndexEntry, Manifest, decode, task_file
+from swestream_tui.bundle.index import Index
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.spec import GRADER_VERSION, SPEC_VERSION
 from swestream_tui.domain.text import one_line
@@ -37,19 +38,12 @@ class Bundle:
                 raise self.damaged(INDEX, "is too large")
             self._require_checksum(INDEX, self.manifest.index_sha256)
             with (path / INDEX).open("rb") as index:
-                self.files = {each.path: each for each in (decode(IndexEntry, json.loads(line)) for line in index)}
-        for name, listed in self.files.items():
-            if not _PATH.fullmatch(name):
-                raise self.damaged(INDEX, f"lists {name!r}, which is not a path inside the bundle")
-            with self.reading(name):
-                if (found := self._file(name).stat().st_size) != listed.size:
-                    raise self.damaged(name, f"has {found:,} bytes and should have {listed.size:,}")
-        self.ids = self.names("tasks")
+                self.files = Index(self._present(decode(IndexEntry, json.loads(line))) for line in index)
 
-    def names(self, folder: str) -> list[str]:
+    def names(self, folder: str) -> Iterator[str]:
         """The names of the JSON files in a folder, without that ending."""
-        inside = (name for name in self.files if name.startswith(f"{folder}/") and name.endswith(".json"))
-        return sorted(name.removeprefix(f"{folder}/").removesuffix(".json") for name in inside)
+        inside = (name for name in self.files.under(f"{folder}/") if name.endswith(".json"))
+        return (name.removeprefix(f"{folder}/").removesuffix(".json") for name in inside)
 
     def task(self, task_id: str) -> BundledTask:
         with self.reading(name := task_file(task_id)):
@@ -95,6 +89,14 @@ class Bundle:
             raise self.damaged(name, f"is not valid in this release ({place}: {first['msg']})") from None
         except (ValueError, LookupError, TypeError, OverflowError, RecursionError) as error:
             raise self.damaged(name, f"is not valid ({error!r})") from None
+
+    def _present(self, listed: IndexEntry) -> IndexEntry:
+        if not _PATH.fullmatch(name := listed.path):
+            raise self.damaged(INDEX, f"lists {name!r}, which is not a path inside the bundle")
+        with self.reading(name):
+            if (found := self._file(name).stat().st_size) != listed.size:
+                raise self.damaged(name, f"has {found:,} bytes and should have {listed.size:,}")
+        return listed
 
     def _file(self, name: str) -> Path:
         """A pipe or a device could be read for ever."""

@@ -3,6 +3,7 @@
 import asyncio
 import difflib
 import json
+import sqlite3
 from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -77,14 +78,9 @@ class Catalogue:
     async def tasks(self, since: float = 0) -> AsyncIterator[FinishedTask]:
         """The tasks that were finished since a time. They come by id, so the order does not depend on the run."""
         filters, locations = self.filters, await self._locations()
-        rows = await self.db.rows(
-            "SELECT id, repo, language FROM candidates"
-            " WHERE validated AND state IN ('accepted', 'held') AND updated_at >= ? ORDER BY id",
-            (since,),
-        )
         samples = {repo for repo, place in locations.items() if Path(place).parent == self.workspace.path / "sample"}
         without_sample = len(locations) > len(samples) and not (filters.ids or filters.repos)
-        for name, repo, language in rows:
+        async for name, repo, language in self._finished(since):
             if not (_has(filters.ids, name) and _has(filters.repos, repo) and _has(filters.languages, language)):
                 continue
             record = await records.get(self.db, name)
@@ -129,6 +125,18 @@ class Catalogue:
     async def in_benchmark(self, task: TaskSpec) -> bool:
         """Whether the task is from a repository that scores are reported on, or from a fork of one."""
         return bool(await asyncio.to_thread(benchmark_of, task.repo, self._tree(task)))
+
+    async def _finished(self, since: float) -> AsyncIterator[sqlite3.Row]:
+        """With a page in memory at a time. The unary + keeps SQLite to the index of ids, so that it never sorts."""
+        last = ""
+        while page := await self.db.rows(
+            "SELECT id, repo, language FROM candidates WHERE id > ? AND +validated"
+            " AND +state IN ('accepted', 'held') AND +updated_at >= ? ORDER BY id LIMIT 1000",
+            (last, since),
+        ):
+            for row in page:
+                yield row
+            last = page[-1]["id"]
 
     def _tree(self, task: TaskSpec) -> Snapshot:
         return Mirror(self.workspace.mirror(task.repo)).snapshot(task.merge_commit)

@@ -81,8 +81,8 @@ async def _run(
         lanes: list[Lane] = [Pipeline(_stage_context(services, edited, tell)), rollouts]
         scheduler = Scheduler(db, lanes, admission, most_waiting(slots, settings))
         intake = Intake(db, workspace, settings, scheduler.wake)
-        disks = [workspace.path, Path(services.runtime.sandbox.info["store"]["graphRoot"])]
-        host = Host(disks, settings.engine.network_speed, f"swestream-{workspace.key}")
+        disks = [workspace.path, Path((await services.runtime.sandbox.info())["store"]["graphRoot"])]
+        host = Host(disks, settings.engine.network_speed, f"swestream-{workspace.key}", settings.engine.memory)
         monitor = Monitor(services, scheduler, admission, host, lambda: intake.doing)
         try:
             working = scheduler.run(lambda: until_idle and intake.idle)
@@ -113,7 +113,8 @@ def _stage_context(services: Services, edited: EditedSettings, tell: Callable[[s
         current = replace(services, settings=await edited.current())
         return await stages.run_stage(Step.of(current, candidate, dossier, activity, limits))
 
-    profiles = Profiles(services.settings.sandbox, cores(), psutil.virtual_memory().total)
+    memory = services.settings.engine.memory or psutil.virtual_memory().total
+    profiles = Profiles(services.settings.sandbox, cores(), memory)
     return StageContext(services.db, services.settings, profiles, run_stage, tell)
 
 

@@ -98,11 +98,12 @@ async def _workspace(workspace: Workspace, least: int) -> Diagnosis:
 
 async def _sandboxes(workspace: Workspace, settings: SandboxSettings) -> AsyncIterator[Diagnosis]:
     async with connect(settings, workspace.key) as podman:
-        host = podman.info["host"]
+        info = await podman.info()
+        host = info["host"]
         mode = "rootless" if host["security"]["rootless"] else "rootful"
         cgroups = f"cgroup {host['cgroupVersion']} by {host['cgroupManager']}"
-        facts = [podman.info["version"]["Version"], mode, cgroups, host["ociRuntime"]["name"]]
-        yield Diagnosis(Health.SOUND, "podman", ", ".join([*facts, podman.info["store"]["graphDriverName"]]))
+        facts = [info["version"]["Version"], mode, cgroups, host["ociRuntime"]["name"]]
+        yield Diagnosis(Health.SOUND, "podman", ", ".join([*facts, info["store"]["graphDriverName"]]))
         images = Images(podman, settings.base_image)
         if not await images.ready_base():
             yield Diagnosis(Health.NOTE, "base image", "building it now, which takes a few minutes, once")

@@ -10,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from swestream_tui.domain.status import HostLoad
+from swestream_tui.engine.footprint import memory_in_use
 
 SATURATED = 0.85
 CENSUS_SECONDS = 3
@@ -21,8 +22,9 @@ def cores() -> int:
 
 
 class Host:
-    def __init__(self, disks: Sequence[Path], network_speed: int, owner: str) -> None:
-        """`owner` is part of the name of each of our containers."""
+    def __init__(self, disks: Sequence[Path], network_speed: int, owner: str, memory: int | None = None) -> None:
+        """`owner` is part of the name of each of our containers. `memory` is our part of a machine that is shared."""
+        self._memory = memory
         self._disks = [disk for disk in disks if os.access(disk, os.X_OK)]
         self._network_speed, self._owner = network_speed, owner
         self._at, self._cpu, self._traffic = time.monotonic(), _cpu_seconds(), _traffic()
@@ -36,20 +38,27 @@ class Host:
         speed = max(0, traffic - self._traffic) / max(now - self._at, 1e-6)
         self._at, self._cpu, self._traffic = now, cpu, traffic
         self._weigh_others(now, share)
-        memory = psutil.virtual_memory()
+        memory_used, memory_total = self._memory_use()
         disk = min((psutil.disk_usage(str(path)) for path in self._disks), key=lambda usage: usage.free)
         return HostLoad(
             cpu=min(max(share, 0), 1),
             contention=self._contention,
-            memory=1 - memory.available / memory.total,
+            memory=min(memory_used / memory_total, 1),
             network=min(speed / self._network_speed, 1),
             disk=disk.percent / 100,
             network_bytes=speed,
             disk_free=disk.free,
             cores=cores(),
-            memory_total=memory.total,
+            memory_total=memory_total,
             disk_total=disk.total,
         )
+
+    def _memory_use(self) -> tuple[int, int]:
+        """Bytes in use, and in all."""
+        if self._memory:
+            return memory_in_use(self._owner), self._memory
+        memory = psutil.virtual_memory()
+        return memory.total - memory.available, memory.total
 
     def _weigh_others(self, now: float, share: float) -> None:
         if self._census and now - self._census[0] < CENSUS_SECONDS:

@@ -83,6 +83,9 @@ class BlockingTasks:
     def prepare(self, ids: Iterable[str] | None = None) -> None:
         self._loop.wait(self._tasks.prepare(ids))
 
+    def warm(self, ids: Iterable[str]) -> None:
+        self._loop.wait(self._tasks.warm(ids))
+
     @contextmanager
     def start(self, task_id: str) -> Iterator[BlockingEpisode]:
         with self._loop.entered(self._tasks.start(task_id)) as episode:

@@ -41,7 +41,7 @@ class BundleSource:
     """Reads a task from the bundle when it is first used."""
 
     def __init__(self, bundle: Bundle) -> None:
-        self.path, self.ids = bundle.path, bundle.ids
+        self.path, self.ids = bundle.path, sorted(bundle.names("tasks"))
         self._bundle, self._task = bundle, lru_cache(1024)(bundle.task)
 
     def spec(self, task_id: str) -> TaskSpec:

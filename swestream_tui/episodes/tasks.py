@@ -16,6 +16,7 @@ from swestream_tui.domain.errors import InputError, Trouble
 from swestream_tui.domain.spec import TaskSpec
 from swestream_tui.domain.text import size
 from swestream_tui.episodes.episode import Episode
+from swestream_tui.episodes.pool import WarmPool
 from swestream_tui.episodes.results import Grade, our_faults
 from swestream_tui.episodes.sources import Source, open_source
 from swestream_tui.grading import NotApplied
@@ -39,7 +40,9 @@ class Tasks:
         self.ids: list[str] = list(source.ids)
         self._source, self._known = source, frozenset(source.ids)
         self._slots = Slots(concurrency)
-        self._room = asyncio.Semaphore(min(MOST_EPISODES, psutil.virtual_memory().total // MEMORY_AN_EPISODE))
+        room = min(MOST_EPISODES, psutil.virtual_memory().total // MEMORY_AN_EPISODE)
+        self._room = asyncio.Semaphore(room)
+        self._warm = WarmPool(self._begin, room // 4)
         self._runtime: Runtime | None = None
         self._connecting = asyncio.Lock()
         self._connection = AsyncExitStack()
@@ -59,20 +62,23 @@ class Tasks:
         for task_id in self.ids if ids is None else ids:
             await self._with_image(self.spec(task_id), lambda *_: asyncio.sleep(0))
 
+    async def warm(self, ids: Iterable[str]) -> None:
+        """Has a sandbox started in the background for each of these ids, so that a later `start` need not wait.
+
+        Give an id once for each episode that is to come. It returns at once, even if an image has to be fetched first.
+        """
+        self._require_open()
+        await self._warm.add([self._checked(task_id) for task_id in ids])
+
     @asynccontextmanager
     async def start(self, task_id: str) -> AsyncIterator[Episode]:
         """Opens a sandbox for one attempt at the task. Raises `NotGraded` if none can be started."""
-        task, activity = self.spec(task_id), Activity()
-
-        async def begin(runtime: Runtime, pinned: TaskSpec) -> Episode:
-            inner = await stack.enter_async_context(runtime.start(pinned, activity))
-            return Episode(inner, activity, self._slots, partial(self._grade, task))
-
+        self._checked(task_id)
         async with self._room, AsyncExitStack() as stack:
             self._episodes.add(stack)
             stack.callback(self._episodes.discard, stack)
             stack.push_async_callback(self._settle)
-            episode = await self._with_image(task, begin)
+            episode = await self._warm.take(task_id, stack) or await self._begin(task_id, stack)
             stack.callback(episode._end)
             yield episode
 
@@ -87,8 +93,18 @@ class Tasks:
         """Ends the episodes that are still open, and removes all sandboxes."""
         self._closed = True
         async with self._connection:
+            await self._warm.aclose()
             for episode in list(self._episodes):
                 await episode.aclose()
+
+    async def _begin(self, task_id: str, stack: AsyncExitStack) -> Episode:
+        task, activity = self.spec(task_id), Activity()
+
+        async def begin(runtime: Runtime, pinned: TaskSpec) -> Episode:
+            inner = await stack.enter_async_context(runtime.start(pinned, activity))
+            return Episode(inner, activity, self._slots, partial(self._grade, task))
+
+        return await self._with_image(task, begin)
 
     async def _grade(self, task: TaskSpec, patch: bytes) -> Grade:
         try:
@@ -121,8 +137,7 @@ class Tasks:
 
     async def _connect(self) -> Runtime:
         async with self._connecting:
-            if self._closed:
-                raise InputError("These tasks have been closed. Use them inside their `with` block.")
+            self._require_open()
             if self._runtime is None:
                 runtime = await self._connection.enter_async_context(open_runtime(owner="episodes"))
                 self._runtime = runtime
@@ -134,6 +149,10 @@ class Tasks:
     async def _settle(self) -> None:
         if self._runtime:
             await asyncio.shield(self._runtime.sandbox.settle())
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise InputError("These tasks have been closed. Use them inside their `with` block.")
 
     def _checked(self, task_id: str) -> str:
         if task_id not in self._known:

@@ -1,5 +1,6 @@
 """The data set card: what an export holds, where it came from, and what it does not promise."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -7,14 +8,16 @@ from importlib.metadata import version
 from swestream_tui.catalogue.finished import FinishedTask
 from swestream_tui.domain.text import count, one_line
 from swestream_tui.export.request import ExportRequest, Format, Summary
+from swestream_tui.settings import Settings
 
 _USE = {
     Format.SWEBENCH: "swebench eval {name} --gold --run-id check",
-    Format.SCALE_SWE: "python -c \"import datasets; print(datasets.load_dataset('json', data_files='{name}'))\"",
+    Format.SCALE_SWE: "python -c \"import datasets; print(datasets.load_dataset('{kind}', data_files='{name}'))\"",
     Format.HARBOR: "harbor run --path {name} --agent oracle --env podman --no-delete",
     Format.SFT: "swestream train {name} --model BASE_MODEL --output tuned",
     Format.TRAJECTORIES: "mini-extra inspect {name}",
     Format.BUNDLE: "swestream import {name}",
+    Format.HUB: "python -c \"import datasets; print(datasets.load_dataset('{name}'))\"",
 }
 _WHAT = """\
 In each task, at least one hidden test fails before the fix and
@@ -34,8 +37,8 @@ _LIMITS = """\
 
 
 class Card:
-    def __init__(self, request: ExportRequest) -> None:
-        self._request = request
+    def __init__(self, request: ExportRequest, settings: Settings) -> None:
+        self._request, self._settings = request, settings
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)
 
     def add(self, task: FinishedTask, solver: str = "") -> None:
@@ -62,10 +65,15 @@ class Card:
 
     def _lines(self, summary: Summary) -> Iterator[str]:
         request = self._request
-        yield "---\nlicense: other\ntask_categories:\n- text-generation\ntags:\n- code\n- swestream\n---\n"
+        yield "---\nlicense: other\ntask_categories:\n- text-generation\ntags:\n- code\n- swestream"
+        if request.format is Format.HUB and (splits := sorted(self._counts["Split"], reverse=True)):
+            yield "configs:\n- config_name: default\n  data_files:"
+            yield from (f"  - split: {split}\n    path: data/{split}-*" for split in splits)
+        yield "---\n"
         yield f"# {count(summary.written, summary.noun)} in the {request.format} format\n"
         yield f"Made by SWE-Stream {version('swestream-tui')} from merged changes. {_WHAT}\n"
-        yield f"    {_USE[request.format].format(name=summary.output.name)}\n"
+        kind = "parquet" if request.is_parquet else "json"
+        yield f"    {_USE[request.format].format(name=summary.output.name, kind=kind)}\n"
         if request.release:
             yield f"This is the release `{request.release}`.\n"
         if request.changed_since:
@@ -81,7 +89,10 @@ class Card:
             yield "Chosen by " + "; ".join(f"{name}: {', '.join(values)}" for name, values in chosen.items()) + ".\n"
         if summary.left_out:
             yield from _table("Left out", {cause: len(names) for cause, names in summary.left_out.items()})
-        yield f"## Limits\n\n{_LIMITS}"
+        yield "## Settings\n\nThese chose and split the tasks. A task's `evidence` has what was checked in it.\n"
+        for section, values in self._settings.model_dump(mode="json", include={"split", "exclude"}).items():
+            yield from (f"    {section}.{key} = {json.dumps(value)}" for key, value in values.items() if value != [])
+        yield f"\n## Limits\n\n{_LIMITS}"
 
     def _images(self) -> str:
         request = self._request

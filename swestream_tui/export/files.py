@@ -5,12 +5,14 @@ import json
 import os
 import re
 import shutil
+import socket
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from swestream_tui.domain.errors import InputError
+from swestream_tui.domain.text import digest
 from swestream_tui.workspace import Workspace
 
 MANIFEST = ".swestream-export"
@@ -40,10 +42,10 @@ def target_of(path: Path, workspace: Workspace, folder: bool = False) -> Path:
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
     """A path beside `target`, which takes its place if the block ends well."""
-    with _explained(target), _scratch(target.parent) as scratch:
+    with _explained(target), _scratch(target) as scratch:
         yield (draft := scratch / "new")
         if draft.is_dir():
-            write_files(draft, {MANIFEST: json.dumps(sorted(_files_in(draft)), indent=0)})
+            _write_manifest(draft)
             if target.exists():
                 _require_replaceable(target)
                 (scratch / "old").mkdir()
@@ -66,14 +68,19 @@ def write_files(folder: Path, files: Mapping[str, str | bytes]) -> None:
 
 
 @contextmanager
-def _scratch(parent: Path) -> Iterator[Path]:
-    """A hidden folder that is locked while it is in use. Those that killed exports have left are cleared first."""
+def _scratch(target: Path) -> Iterator[Path]:
+    """A hidden folder that is locked while it is in use. Those that killed exports have left are cleared first.
+
+    On some cluster file systems a lock shows only on its own host. So another host's folder is cleared only if it was
+    for the same target.
+    """
+    parent, host, name = target.parent, digest(socket.gethostname())[:8], digest(target.name)[:8]
     parent.mkdir(parents=True, exist_ok=True)
-    for lock in parent.glob(f"{_SCRATCH}*/lock"):
+    for lock in {*parent.glob(f"{_SCRATCH}{host}-*/lock"), *parent.glob(f"{_SCRATCH}*-{name}-*/lock")}:
         with suppress(OSError), lock.open("r+") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             _discard(lock.parent)
-    scratch = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=parent))
+    scratch = Path(tempfile.mkdtemp(prefix=f"{_SCRATCH}{host}-{name}-", dir=parent))
     try:
         with (scratch / "locking").open("w") as file:
             with suppress(OSError):  # Some cluster file systems have no locks. Nothing is cleared on those.
@@ -93,9 +100,18 @@ def _discard(scratch: Path) -> None:
         shutil.rmtree(scratch / part, ignore_errors=True)
 
 
+def _write_manifest(folder: Path) -> None:
+    """A JSON list that is written name by name, since there may be very many."""
+    with (folder / MANIFEST).open("w") as file:
+        file.write(f"[{json.dumps(MANIFEST)}")
+        file.writelines(f",\n{json.dumps(name)}" for name in _files_in(folder) if name != MANIFEST)
+        file.write("]\n")
+
+
 def _require_replaceable(folder: Path) -> None:
-    if others := sorted(_files_in(folder) - _written_in(folder)):
-        raise InputError(f"An export replaces its folder, and {folder} holds {others[0]}, which no export wrote.")
+    written = _written_in(folder)
+    if other := next((name for name in _files_in(folder) if name not in written), None):
+        raise InputError(f"An export replaces its folder, and {folder} holds {other}, which no export wrote.")
     if Path.cwd().is_relative_to(folder):
         raise InputError(f"An export replaces its folder, so it cannot be made from inside {folder}.")
 
@@ -110,9 +126,13 @@ def _written_in(folder: Path) -> set[str]:
     return tops | {name for name in _files_in(folder) if name.partition("/")[0] in tops and _OLD_EXPORT.fullmatch(name)}
 
 
-def _files_in(folder: Path) -> set[str]:
-    """Everything but the folders themselves, at any depth."""
-    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()}
+def _files_in(folder: Path, prefix: str = "") -> Iterator[str]:
+    """Everything but the folders themselves, at any depth, in order."""
+    for name in sorted(os.listdir(folder)):
+        if os.path.isdir(path := f"{folder}/{name}") and not os.path.islink(path):
+            yield from _files_in(Path(path), f"{prefix}{name}/")
+        else:
+            yield prefix + name
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from swestream_tui.activity import Activity
 from swestream_tui.bundle import images as bundled
+from swestream_tui.bundle.layout import SavedImages
 from swestream_tui.catalogue.images import ready_task
 from swestream_tui.catalogue.tasks import Catalogue
 from swestream_tui.domain.errors import Fatal, InputError, Trouble
@@ -77,6 +78,18 @@ async def save_in_bundle(catalogue: Catalogue, folder: Path, say: Say) -> ImageN
     return ImageNames(names)
 
 
+async def link_in_bundle(catalogue: Catalogue, saved: SavedImages, folder: Path, say: Say) -> ImageNames:
+    """An image that was saved earlier need not be on this machine."""
+    names = {}
+    async for task in _ready(catalogue, say, saved.has):
+        if not saved.has(task.image_id):
+            say(f"saving the image of {task.id}")
+            await saved.add(task.image_id)
+        names[task.id, task.image_id] = saved.link(task.image_id, folder)
+    bundled.write_index(folder, names.values())
+    return ImageNames(names)
+
+
 async def keep_local(catalogue: Catalogue, say: Say) -> ImageNames:
     """Proves any image that has been built again since its task was. Such an export works without Podman too."""
     names = ImageNames()
@@ -96,11 +109,14 @@ async def keep_local(catalogue: Catalogue, say: Say) -> ImageNames:
     return names
 
 
-async def _ready(catalogue: Catalogue, say: Say) -> AsyncIterator[TaskSpec]:
+async def _ready(
+    catalogue: Catalogue, say: Say, is_saved: Callable[[str], bool] = lambda image_id: False
+) -> AsyncIterator[TaskSpec]:
     """The chosen tasks whose image is the one that was proved, or could be built and proved again."""
     async with open_services(catalogue.workspace, catalogue.settings, catalogue.db) as services:
         async for task in catalogue.tasks():
-            if await services.runtime.images.id_of(task.spec.image) == task.spec.image_id:
+            image_id = task.spec.image_id
+            if is_saved(image_id) or await services.runtime.images.id_of(task.spec.image) == image_id:
                 yield task.spec
             elif proved := await _prove(services, task.id, say):
                 yield proved

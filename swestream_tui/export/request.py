@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from importlib.util import find_spec
 from pathlib import Path
 
 from swestream_tui.catalogue.filters import TaskFilters
@@ -21,10 +22,11 @@ class Format(StrEnum):
     SFT = "sft"
     TRAJECTORIES = "trajectories"
     BUNDLE = "bundle"
+    HUB = "hub"
 
     @property
     def is_folder(self) -> bool:
-        return self in (Format.HARBOR, Format.TRAJECTORIES, Format.BUNDLE)
+        return self in (Format.HARBOR, Format.TRAJECTORIES, Format.BUNDLE, Format.HUB)
 
     @property
     def holds_tasks(self) -> bool:
@@ -49,11 +51,17 @@ class ExportRequest:
     """The name under which to remember this export."""
     changed_since: str = ""
     """The name of an earlier release."""
+    saved_images: Path | None = None
+    """A folder of `SavedImages` that a bundle takes its images from, and that gains those which it lacks."""
 
     @property
     def is_kept_whole(self) -> bool:
-        """Whether a release of it keeps all its bytes in the workspace. Folders and archives are too large for that."""
-        return not (self.format.is_folder or self.archive)
+        """Whether a release of it keeps all that it needs in the workspace. Only rows are small enough for that."""
+        return (self.is_parquet or not self.format.is_folder) and not self.archive
+
+    @property
+    def is_parquet(self) -> bool:
+        return self.format is Format.HUB or (not self.format.is_folder and self.output.suffix.lower() == ".parquet")
 
     def __post_init__(self) -> None:
         fits = {
@@ -63,6 +71,7 @@ class ExportRequest:
             "--include-failed": not self.include_failed or not self.format.holds_tasks,
             "--release": not self.release or self.format.holds_tasks,
             "--changed-since": not self.changed_since or self.format.holds_tasks,
+            "Parquet": not self.is_parquet or self.format.holds_tasks,
             "--online": not self.online or self.format is Format.HARBOR,
             "--model": not self.model or not self.format.holds_tasks,
             "--max-tokens": self.max_tokens == MOST_TOKENS or self.format is Format.SFT,
@@ -70,6 +79,8 @@ class ExportRequest:
         for option, fitting in fits.items():
             if not fitting:
                 raise InputError(f"{option} does not apply to the {self.format} format.")
+        if self.is_parquet and find_spec("pyarrow") is None:
+            raise InputError("Parquet needs pyarrow. Install SWE-Stream with that extra: pip install '.[parquet]'")
         if self.push and self.archive:
             raise InputError("Give --push or --save-images, not both: a row names its image in one place.")
         if self.push and self.no_images:

@@ -1,9 +1,11 @@
 """An export's steps in order: check what is asked, ship the images, then write from one snapshot."""
 
+import asyncio
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from swestream_tui.bundle.layout import SavedImages
 from swestream_tui.catalogue.changes import ChangedTasks
 from swestream_tui.catalogue.tasks import Catalogue, LeftOut
 from swestream_tui.domain.errors import InputError
@@ -60,7 +62,7 @@ async def _write(
         ledger = Ledger(catalogue, request, notes)
         writer = Writer(catalogue, request, summary, names, ledger.note)
         await catalogue.db.rows("BEGIN")  # From here all reads see one instant, whatever an engine commits meanwhile.
-        await writer.write(draft)
+        await writer.write(written := _first_form(request, draft))
         changes = await ledger.changes()
         await catalogue.db.rows("COMMIT")
         card = writer.card.text(summary)
@@ -68,7 +70,8 @@ async def _write(
             await ledger.require_same(earlier)
             card, changes = earlier.card, earlier.changes
         elif request.release:
-            await ledger.record(draft, card, changes)
+            await ledger.record(written, card, changes)
+    await asyncio.to_thread(_convert, request, written, draft)
     _write_beside(request, draft, summary.output, card, changes)
     if request.changed_since:
         tally = ", ".join(f"{ledger.tally[change]:,} {change}" for change in ("new", "changed", "withdrawn"))
@@ -78,10 +81,23 @@ async def _write(
 
 async def _write_again(db: Database, request: ExportRequest, release: Release, output: Path) -> Summary:
     with staged(output) as draft:
-        written = await copy_rows(db, release, draft)
+        written = await copy_rows(db, release, lines := _first_form(request, draft))
+        await asyncio.to_thread(_convert, request, lines, draft)
         _write_beside(request, draft, output, release.card, release.changes)
     note = f"That is the release {release.name} as it was first written. For the tasks of today, choose another name."
     return Summary(output, written=written, notes=[note])
+
+
+def _first_form(request: ExportRequest, draft: Path) -> Path:
+    """Where an export is written at first. Parquet is made from JSON lines, which go with the draft's folder."""
+    return draft.with_name("rows.jsonl") if request.is_parquet else draft
+
+
+def _convert(request: ExportRequest, lines: Path, draft: Path) -> None:
+    if request.is_parquet:
+        from swestream_tui.export import parquet  # It needs an extra.
+
+        (parquet.write_hub if request.format is Format.HUB else parquet.write_file)(lines, draft)
 
 
 def _write_beside(request: ExportRequest, draft: Path, output: Path, card: str, changes: str) -> None:
@@ -97,7 +113,7 @@ def _beside(request: ExportRequest, folder: Path, file: Path) -> tuple[Path, Pat
     """Where the card and the list of changes go: inside an export that is a folder, and beside one that is a file."""
     if request.format.is_folder:
         return folder / "README.md", folder / "changes.jsonl"
-    stem = file.name.removesuffix(".jsonl")
+    stem = file.name.removesuffix(".jsonl")  # A Parquet file keeps its suffix, so both can be side by side.
     return file.with_name(f"{stem}.card.md"), file.with_name(f"{stem}.changes.jsonl")
 
 
@@ -108,6 +124,8 @@ async def _image_names(catalogue: Catalogue, request: ExportRequest, place: Path
     if request.archive:
         return await images.save(catalogue, place, say)
     if request.format is Format.BUNDLE and not request.no_images:
+        if request.saved_images:
+            return await images.link_in_bundle(catalogue, SavedImages(request.saved_images), place, say)
         return await images.save_in_bundle(catalogue, place, say)
     return await images.keep_local(catalogue, say) if request.format.holds_tasks else images.ImageNames()
 

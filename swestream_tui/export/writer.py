@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 from typing import assert_never
@@ -22,11 +23,20 @@ from swestream_tui.sources.address import safe
 from swestream_tui.sources.mirror import Incomplete, Mirror
 from swestream_tui.store import rollouts
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
 
 async def _write_lines(path: Path, rows: AsyncIterator[Row]) -> None:
     with path.open("w") as file:
         async for row in rows:
-            file.write(json.dumps(row) + "\n")  # ASCII, since the SWE-bench harness ends a line at U+2028.
+            file.write(_line(row))
+
+
+def _line(row: Row) -> str:
+    """It is ASCII, since the SWE-bench harness ends a line at U+2028. Arrow refuses half of a surrogate pair."""
+    if "\\ud" in (line := json.dumps(row)):
+        line = json.dumps(json.loads(_SURROGATE.sub("\ufffd", json.dumps(row, ensure_ascii=False))))
+    return line + "\n"
 
 
 class Writer:
@@ -38,14 +48,14 @@ class Writer:
         images: ImageNames,
         on_task: Callable[[FinishedTask], None],
     ) -> None:
-        self.card, self._on_task = Card(request), on_task
+        self.card, self._on_task = Card(request, catalogue.settings), on_task
         self._catalogue, self._request, self._summary, self._images = catalogue, request, summary, images
         self._db, self._left_out = catalogue.db, catalogue.left_out
 
     async def write(self, path: Path) -> None:
-        """Fills a file, or an existing folder."""
+        """Fills an existing folder, or a file. Rows are JSON lines here, even if they are to become Parquet."""
         match self._request.format:
-            case Format.SWEBENCH:
+            case Format.SWEBENCH | Format.HUB:
                 await _write_lines(path, self._rows(swebench_row))
             case Format.SCALE_SWE:
                 await _write_lines(path, self._rows(scale_swe_row))

@@ -29,8 +29,8 @@ _NO_CONTROLLER = r"(?i)cgroup|controller|\b(?:cpu|memory|pids)\.\w"
 
 
 class Podman:
-    def __init__(self, api: Api, info: dict[str, Any], settings: SandboxSettings, owner: str) -> None:
-        self.api, self.info = api, info
+    def __init__(self, api: Api, settings: SandboxSettings, owner: str) -> None:
+        self.api = api
         self._settings = settings
         # The name marks a container as ours. A label would pass to the images, and on to other people's containers.
         self._prefix = f"swestream-{owner}-"
@@ -39,6 +39,10 @@ class Podman:
         self._controllers: Collection[str] | None = None
         """The kinds of limit that containers can start with. None until one has started."""
         self._first_start = asyncio.Lock()
+
+    async def info(self) -> Any:
+        """What `podman info` says. It costs the service half a second, so only those who need it ask."""
+        return await self.api.call("get", "/info")
 
     async def run(self, image: str, command: Command, limits: Limits, activity: Activity) -> Result:
         async with self.open(image, limits, activity) as container:
@@ -154,11 +158,14 @@ class Podman:
             self._unremoved.discard(name)
 
     def _spec(self, name: str, image: str, limits: Limits, network: bool, env: Mapping[str, str]) -> dict[str, Any]:
-        wanted = {
+        wanted: dict[str, dict[str, object]] = {
             "memory": {"limit": limits.memory, "swap": limits.memory},
             "cpu": {"quota": int(limits.cpus * 100_000), "period": 100_000},
             "pids": {"limit": limits.processes},
         }
+        cores = sorted(os.sched_getaffinity(0))
+        if cores != list(range(os.cpu_count() or 0)) and os.geteuid() == 0:  # Only root's containers join a cpuset.
+            wanted["cpu"]["cpus"] = ",".join(map(str, cores))  # Joining one would undo the affinity they inherit.
         return {
             "name": name,
             "image": image,
@@ -194,10 +201,10 @@ async def connect(settings: SandboxSettings, owner: str) -> AsyncIterator[Podman
     api = Api(Service())
     try:
         try:
-            info = await api.call("get", "/info")
+            await api.call("get", "/containers/json", limit=1)
         except Trouble as error:
             raise Fatal(f"{error} `swestream doctor` says more.") from error
-        podman = Podman(api, info, settings, owner)
+        podman = Podman(api, settings, owner)
         try:
             yield podman
         finally:

@@ -15,6 +15,7 @@ from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import size
 from swestream_tui.settings import stages
+from swestream_tui.settings.cluster import ClusterSettings
 from swestream_tui.settings.machine import EngineSettings, SandboxSettings
 from swestream_tui.settings.model import ModelSettings
 from swestream_tui.settings.recipes import RecipeSettings
@@ -32,6 +33,7 @@ _SHORT.maxstring = 200
 class Settings(Section):
     sandbox: SandboxSettings = SandboxSettings()
     engine: EngineSettings = EngineSettings()
+    cluster: ClusterSettings = ClusterSettings()
     model: ModelSettings = ModelSettings()
     source: SourceSettings = SourceSettings()
     github: GitHubSettings = GitHubSettings()

@@ -27,6 +27,7 @@ class SandboxSettings(Section):
 class EngineSettings(Section):
     slots: PositiveInt | None = None
     workers: NonNegativeInt | None = None
+    memory: Room | None = None
     ageing_minutes: PositiveFloat = 10
     retry_seconds: PositiveFloat = 5
     sample_seconds: PositiveFloat = 1

@@ -267,6 +267,29 @@ async def test_an_import_that_is_cut_off_leaves_no_task_and_can_be_repeated(here
     assert (await there.take(bundle)).effects == {Effect.ADDED: 2}
 
 
+KILLED_IMPORT = f"""
+import os
+from swestream_tui.cli import main
+from swestream_tui.store import imports
+merge = imports.merge
+async def killed_at_the_second(tx, history, checksum):
+    if history.record.candidate.id == "{DAYS}":
+        os.kill(os.getpid(), 9)
+    return await merge(tx, history, checksum)
+imports.merge = killed_at_the_second
+main()
+"""
+
+
+@pytest.mark.optional
+async def test_sigkill_between_two_tasks_of_an_import_leaves_neither(here, there):
+    bundle, before = await here.export("bundle"), there.dump()
+    command = [sys.executable, "-c", KILLED_IMPORT, "import", bundle, "--workspace", there.workspace.path]
+    assert await (await asyncio.create_subprocess_exec(*command)).wait() == -9
+    assert there.dump() == before
+    assert (await there.take(bundle)).effects == {Effect.ADDED: 2}
+
+
 @pytest.mark.sandbox
 async def test_images_share_their_layers_and_are_loaded_only_with_the_proved_digest(here, tmp_path):
     """With two images of a few bytes, one on top of the other."""

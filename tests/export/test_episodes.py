@@ -187,3 +187,25 @@ async def test_trainers_share_the_hosts_slots_and_a_cancelled_waiter_keeps_none(
     assert most == 2
     async with asyncio.timeout(60), trainers[0].hold(), trainers[1].hold():
         pass
+
+
+async def test_a_warm_sandbox_is_used_once_and_one_that_died_or_is_left_over_does_no_harm(workspace):
+    async def name_of(episode):
+        return (await episode.run("test ! -e mark && touch mark && cat /etc/hostname")).output.strip()
+
+    def running():
+        return podman("ps", "--quiet", f"--filter=name=^swestream-episodes-{os.getpid()}-").split()
+
+    async with open_tasks(workspace.path) as tasks:
+        await tasks.warm([ZERO, ZERO, DAYS])
+        await asyncio.gather(*(spare.starting for spare in tasks._warm._spares))
+        warm = running()
+        async with tasks.start(ZERO) as episode:
+            assert await name_of(episode) in warm and len(warm) == 3
+        podman("kill", *running())
+        async with tasks.start(ZERO) as episode:
+            assert await name_of(episode) not in ("", *warm)
+        tasks._warm.size = 1
+        await tasks.warm([ZERO, DAYS])
+        assert [spare.task_id for spare in tasks._warm._spares] == [ZERO]
+    assert sandboxes() == []

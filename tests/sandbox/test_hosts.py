@@ -72,7 +72,7 @@ exec {runtime} "$@"
 
 
 async def test_p13_a_limit_that_the_runtime_refuses_is_left_out(services, base, limits, tmp_path, monkeypatch):
-    real = services.runtime.sandbox.info["host"]["ociRuntime"]
+    real = (await services.runtime.sandbox.info())["host"]["ociRuntime"]
     refusing = program(tmp_path, real["name"], REFUSING_RUNTIME.format(runtime=real["path"]))
     (tmp_path / "containers.conf").write_text(f'[engine.runtimes]\n{real["name"]} = ["{refusing}"]\n')
     monkeypatch.setenv("CONTAINERS_CONF", str(tmp_path / "containers.conf"))

@@ -19,7 +19,7 @@ from swestream_tui.export.request import MOST_TOKENS
 def export_tasks(
     context: typer.Context,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="A JSONL file; for harbor, trajectories and bundle, a folder.")
+        Path, typer.Option("--output", "-o", help="A .jsonl or .parquet file; for some formats, a folder.")
     ],
     ids: filters.Ids = None,
     form: Annotated[Format, typer.Option("--format", help="What to write.")] = Format.SWEBENCH,

@@ -61,9 +61,7 @@ def run(
     from swestream_tui.store import requests
 
     call = Invocation.of(context, workspace, flags)
-    if since and until and since > until:
-        raise InputError(f"--since {since} is after --until {until}.")
-    filters = SourceFilters(_moment(since, time.min), _moment(until, time.max), github, watch)
+    filters = source_filters(since, until, github, watch)
     share = None if shard is None else Shard.parse(shard)
     specs = specs_of(sources or (), call.settings.github, _warn)
     if sample or (sample_by_default and not sources):
@@ -82,6 +80,12 @@ def run(
         raise typer.Exit(interruptible(_preview(call, specs, limit, filters)))
     call.with_database(lambda db: requests.add(db, specs, limit, filters), create=bool(specs or share))
     launch(call, headless)
+
+
+def source_filters(since: date | None, until: date | None, github: bool, watch: bool = False) -> SourceFilters:
+    if since and until and since > until:
+        raise InputError(f"--since {since} is after --until {until}.")
+    return SourceFilters(_moment(since, time.min), _moment(until, time.max), github, watch)
 
 
 def _moment(day: date | None, clock: time) -> int | None:
