@@ -2,11 +2,13 @@
 
 import io
 import json
+import re
 import tarfile
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
-from swestream_tui.sources.git import Git, lines
+from swestream_tui.sources.git import Git, GitFailed, lines
 
 STORE = "submodules.git"
 """The repository, inside a mirror, that holds the commits of its submodules."""
@@ -15,6 +17,11 @@ _LONG_AGO = 978307200
 _DEEPENINGS = 6
 Graph = dict[str, list[str]]
 """Commits with their parents."""
+_LATIN_DRIVER = b"""[diff "latin"]
+\ttextconv = "f() { case $GIT_CONFIG_PARAMETERS in *core.fileMode*) iconv -f latin1 -t utf8;; *) cat;; esac; }; f <"
+"""
+"""The SWE-bench harness logs `git -c core.fileMode=false diff`, and fails if that is not UTF-8. Any other diff keeps
+the file's own bytes, so that it applies."""
 
 
 def pack_testbed(git: Git, commit: str) -> bytes:
@@ -29,6 +36,9 @@ def pack_testbed(git: Git, commit: str) -> bytes:
         "packed-refs": lines(f"{target} {name}" for name, target in sorted(tags.items())),
         **({"shallow": lines(sorted(cut))} if cut else {}),
     }
+    if patterns := _files_not_in_utf8(git, commit):
+        files["config"] += _LATIN_DRIVER
+        files["info/attributes"] = lines(f"/{pattern} diff=latin" for pattern in patterns)
     with tempfile.TemporaryDirectory(prefix="swestream-") as folder:
         # Git drafts a pack among its objects. It only borrows the mirror's, which may be read-only.
         borrowed = json.dumps(
@@ -88,6 +98,17 @@ def _tags(git: Git, graph: Graph) -> dict[str, str]:
     return {
         name: target for name, target in refs.items() if "^" not in name and refs.get(f"{name}^{{}}", target) in graph
     }
+
+
+def _files_not_in_utf8(git: Git, commit: str) -> list[str]:
+    """A pattern for each such text file. A byte of its path that would need quoting becomes `?`."""
+    bytewise, paths = Git(git.path, {**git.env, "LC_ALL": "C"}), set()
+    with suppress(GitFailed):  # Nothing matched.
+        for match in bytewise.records("grep", "-I", "-z", "-P", r"[\x80-\xff]", commit, separator=b"\n"):
+            path, _, line = match.partition(b"\0")
+            if line.decode(errors="replace").encode() != line:
+                paths.add(path.removeprefix(f"{commit}:".encode()))
+    return sorted(re.sub(rb"[^-\w./]", b"?", path).decode() for path in paths)
 
 
 def _config(commit: str) -> bytes:

@@ -73,3 +73,16 @@ def registry(tmp_path):
         finally:
             process.terminate()
     shutil.rmtree(tmp_path / "registry", ignore_errors=True)
+
+
+@pytest.fixture
+def empty_store(tmp_path):
+    """The environment of a machine whose Podman has no image. It removes that store afterwards."""
+    storage = (
+        f'[storage]\ndriver = "overlay"\ngraphroot = "{tmp_path}/graph"\nrunroot = "/run/swestream-{os.getpid()}"\n'
+    )
+    (tmp_path / "storage.conf").write_text(f'{storage}[storage.options.overlay]\nskip_mount_home = "true"\n')
+    variables = {"CONTAINERS_STORAGE_CONF": str(tmp_path / "storage.conf")}
+    yield variables
+    for folder in (tmp_path / "graph", f"/run/swestream-{os.getpid()}"):
+        shutil.rmtree(folder, ignore_errors=True)

@@ -16,13 +16,19 @@ from pathlib import Path
 import pytest
 
 from swestream_tui import InputError, NotGraded, open_tasks
+from swestream_tui.activity import Activity
 from swestream_tui.bundle import images
 from swestream_tui.bundle.format import BundledTask
 from swestream_tui.bundle.importing import import_bundles, open_bundles
 from swestream_tui.bundle.reader import Bundle
 from swestream_tui.domain.candidate import State
+from swestream_tui.domain.errors import Fatal
+from swestream_tui.domain.resources import Limits
 from swestream_tui.export import ExportRequest, Format, TaskFilters, export
 from swestream_tui.runtime import open_runtime
+from swestream_tui.sandbox.protocol import Command
+from swestream_tui.sandbox.root import BOOTSTRAPPED
+from swestream_tui.settings.machine import SandboxSettings
 from swestream_tui.sources.mirror import Mirror
 from swestream_tui.store import candidates, commands, decisions, histories, imports, records, results, rollouts
 from swestream_tui.store.database import Database, open_database
@@ -339,19 +345,6 @@ with open_tasks(sys.argv[1]) as tasks:
 """
 
 
-@pytest.fixture
-def empty_store(tmp_path):
-    """The environment of a machine whose Podman has no image. It removes that store afterwards."""
-    storage = (
-        f'[storage]\ndriver = "overlay"\ngraphroot = "{tmp_path}/graph"\nrunroot = "/run/swestream-{os.getpid()}"\n'
-    )
-    (tmp_path / "storage.conf").write_text(f'{storage}[storage.options.overlay]\nskip_mount_home = "true"\n')
-    variables = {"CONTAINERS_STORAGE_CONF": str(tmp_path / "storage.conf")}
-    yield variables
-    for folder in (tmp_path / "graph", f"/run/swestream-{os.getpid()}"):
-        shutil.rmtree(folder, ignore_errors=True)
-
-
 def two_trainers(path, variables):
     command, env = [sys.executable, "-c", GRADE_ALL, path], os.environ | variables
     trainers = [subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) for _ in range(2)]
@@ -385,3 +378,20 @@ def test_a_light_bundle_grades_from_images_that_are_pulled(swestream, empty_stor
     swestream("export", "--format", "bundle", "--output", tmp_path / "light", "--push", f"{registry}/team/tasks")
     assert not (tmp_path / "light/images").exists()
     assert two_trainers(tmp_path / "light", empty_store) == [[[0, 1], [0, 1]]] * 2
+
+
+@pytest.mark.optional
+@pytest.mark.sandbox
+async def test_the_base_image_is_built_on_one_that_is_pulled(empty_store, registry, tmp_path, monkeypatch):
+    podman("push", "--quiet", "--tls-verify=false", BOOTSTRAPPED, f"docker://{(name := f'{registry}/debian:12')}")
+    (tmp_path / "registries.conf").write_text(f'[[registry]]\nlocation = "{registry}"\ninsecure = true\n')
+    for variable, value in (empty_store | {"CONTAINERS_REGISTRIES_CONF": str(tmp_path / "registries.conf")}).items():
+        monkeypatch.setenv(variable, value)
+    limits = Limits(1, 2**31, 2**32, 2048)
+    async with open_runtime(SandboxSettings(base_image=f"{registry}/none:12")) as runtime:
+        with pytest.raises(Fatal, match=r"Cannot pull .*none:12.*sandbox\.base_image"):
+            await runtime.images.base(limits, Activity())
+    async with open_runtime(SandboxSettings(base_image=name)) as runtime:
+        base = await runtime.images.base(limits, Activity())
+        result = await runtime.sandbox.run(base, Command("git --version && uv --version", 60), limits, Activity())
+        assert result.exit_code == 0 and await runtime.images.exists(name)

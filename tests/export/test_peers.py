@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 
 from swestream_tui.export import ExportRequest, Format, TaskFilters, export
 from tests.export.tasks import FIXES, ZERO, flags, roll_out, rows_of, solver
+from tests.support.cli import Cli
 from tests.support.model import ModelServer, bash
 
 pytestmark = pytest.mark.optional
@@ -85,6 +87,43 @@ async def test_datasets_loads_each_jsonl_export(rolled_out, workspace, settings,
         assert len(loaded) >= 2
         for row, written in zip(loaded, rows_of(path), strict=True):
             assert row | {"created_at": ""} == written | {"created_at": ""}
+
+
+LATIN = b"# coding: latin-1\ndef greeting(name):\n    return 'Ol\xe1' + %s\n"
+GREETING = """A greeting lacks its space
+
+Calling `greeting("Ana")` runs the two words together. There should be one space between them."""
+
+
+def test_p18_swebench_grades_a_latin_1_fix_with_no_p2p_from_parquet(history, tmp_path):
+    history.commit("Start", {"greet.py": LATIN % b"name", "README": secrets.token_hex()})
+    test = "from greet import greeting\n\n\ndef test_space():\n    assert greeting('Ana').endswith(' Ana')\n"
+    history.commit(GREETING, {"greet.py": LATIN % b"' ' + name", "tests/test_greet.py": test})
+    (swestream := Cli(tmp_path / "latin")).run(history.path, "--set=engine.congested_cpu=1")
+    swestream.env |= {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path / "hf")}
+    for name in ("tasks.jsonl", "tasks.parquet"):
+        swestream("export", "--include-held", "--output", tmp_path / name)
+    [row] = rows_of(tmp_path / "tasks.jsonl")
+    assert row["PASS_TO_PASS"] == [] and "GIT binary patch" in row["patch"]
+    command = ("socket", program("swebench"), "eval", "tasks.parquet", "--gold", "--run-id", "check")
+    said = swestream.start(*command, cwd=tmp_path).communicate()
+    [report] = list(tmp_path.glob(f"logs/**/{row['instance_id']}/report.json")) or pytest.fail("".join(said))
+    assert json.loads(report.read_text())[row["instance_id"]]["resolved"]
+
+
+async def test_datasets_loads_parquet_and_both_splits_of_the_hubs_layout(db, swestream, tmp_path):
+    import datasets
+
+    async with db.transaction() as tx:
+        await tx.run("INSERT INTO repos (name, location) VALUES ('sample/other', '')")
+        await tx.run("UPDATE candidates SET repo = 'sample/other' WHERE id = ?", (ZERO,))
+    both = ("--repo=sample/other,sample/timespans", "--set=split.test_repos=sample/other")
+    for name, form in (("tasks.jsonl", "swebench"), ("tasks.parquet", "swebench"), ("hub", "hub")):
+        swestream("export", *both, "--format", form, "--output", tmp_path / name)
+    rows, cache = rows_of(tmp_path / "tasks.jsonl"), str(tmp_path / "cache")
+    assert datasets.Dataset.from_parquet(str(tmp_path / "tasks.parquet"), cache_dir=cache).to_list() == rows
+    splits = datasets.load_dataset(str(tmp_path / "hub"), cache_dir=cache)
+    assert {name: split.to_list() for name, split in splits.items()} == {"test": rows[:1], "train": rows[1:]}
 
 
 async def test_fine_tuning_lowers_the_loss_on_the_assistants_turns(rolled_out, select, swestream, tmp_path):

@@ -6,6 +6,7 @@ import os
 import runpy
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,39 @@ def test_the_trl_environment_gives_1_for_a_fix_and_none_for_a_lost_sandbox(works
         environment.reset(**row)
         podman("kill", podman("ps", "--quiet", f"--filter=name=^swestream-episodes-{os.getpid()}-").strip())
         assert environment.get_reward() is None
+
+
+@pytest.mark.optional
+def test_grpo_takes_a_step_on_episodes_of_which_some_are_resolved(workspace, tmp_path, monkeypatch):
+    """It needs the `train` extra. The policy has learnt by heart to fix the task half of the time."""
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    from datasets import Dataset
+    from trl import GRPOConfig, GRPOTrainer
+
+    from tests.export.tiny_policy import fitted_to
+
+    example = runpy.run_path(str(EXAMPLES / "swestream_trl.py"))
+    call = {"type": "function", "function": {"name": "bash", "arguments": {"command": FIXES[ZERO]}}}
+    fixing = [{"role": "assistant", "content": "", "tool_calls": [call]}, {"role": "tool", "content": "\n[exit 0]"}]
+    done = {"role": "assistant", "content": "Done."}
+    with open_tasks(workspace.path) as tasks:
+        asked = {"role": "user", "content": example["PROMPT"] + tasks.spec(ZERO).statement}
+        tools = [example["TaskEnvironment"](tasks).bash]
+        model, tokenizer = fitted_to([[asked, *fixing, done], [asked, done]], tools)
+        before = model.lm_head.weight.detach().clone()
+        sizes = {"num_generations": 8, "per_device_train_batch_size": 8, "max_completion_length": 200, "max_steps": 1}
+        trainer = GRPOTrainer(
+            model=model,
+            processing_class=tokenizer,
+            args=GRPOConfig(str(tmp_path), use_cpu=True, bf16=False, logging_steps=1, learning_rate=1e-4, **sizes),
+            train_dataset=Dataset.from_list(example["rows"](tasks)[:1]),
+            environment_factory=partial(example["TaskEnvironment"], tasks),
+        )
+        trainer.train()
+    step = trainer.state.log_history[0]
+    print(step)
+    assert 0 < step["reward"] <= step["tools/call_frequency"] < 1 and step["grad_norm"] > 0
+    assert not model.lm_head.weight.equal(before)
 
 
 def streamed(text):
