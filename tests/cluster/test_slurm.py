@@ -2,9 +2,11 @@
 
 import json
 import os
+import socket
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -98,7 +100,7 @@ def test_an_array_with_a_cancelled_and_a_timed_out_job_gives_the_tasks_of_one_ru
 
     shards = cluster.shards("--wait")
     assert [shard["state"] for shard in shards.values()] == ["done"] * 3
-    assert cluster.folder.jobs()[1] == jobs[1] and "Requeued job" in open(shards[1]["log"]).read()  # noqa: SIM115
+    assert cluster.folder.jobs()[1] == jobs[1] and "Requeued job" in Path(shards[1]["log"]).read_text()
     for shard in shards:
         steps = cluster.passed_steps(shard)
         assert len(steps) == len(set(steps)) > 0, "no finished step was repeated"
@@ -108,6 +110,18 @@ def test_an_array_with_a_cancelled_and_a_timed_out_job_gives_the_tasks_of_one_ru
     wanted = one_run()
     (merged := Cli(tmp_path / "merged"))("import", *cluster.folder.path.glob("[!.]*"))
     assert tasks_of(merged, tmp_path) == wanted and len(wanted) == 4
+
+
+def test_a_job_saves_and_is_queued_again_before_its_time_limit(cluster):
+    """Its git host never answers, so it has work left however long it runs."""
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/team/one.git"
+        cluster.submit(url, "--shards=1", "--set=cluster.minutes=2", "--set=cluster.save_minutes=60")
+        wait_for(lambda: cluster.folder.progress(1).saved_at, "the save", 180)
+        wait_for(lambda: cluster.slurm("squeue", "--noheader", "--format=%T") == "PENDING\n", "the new job")
+    [shard] = cluster.shards().values()
+    assert (shard["state"], os.listdir(cluster.scratch)) == ("queued", [])
+    assert "Requeued job" in Path(shard["log"]).read_text()
 
 
 def test_three_shards_merged_give_the_tasks_of_one_run(repos, one_run, tmp_path):

@@ -61,7 +61,8 @@ class Machine:
 
 @pytest.fixture(autouse=True)
 def podman_only_if_marked(request):
-    if not request.node.get_closest_marker("sandbox"):
+    """Every test here is given that mark for using the sample, so only one that is written on it counts."""
+    if not any(mark.name == "sandbox" for mark in getattr(request.function, "pytestmark", ())):
         request.getfixturevalue("without_podman")
 
 
