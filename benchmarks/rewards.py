@@ -25,6 +25,7 @@ from swestream_tui.activity import Activity
 from swestream_tui.grading import Exam
 from swestream_tui.grading.grade import Grade
 from swestream_tui.runtime import open_runtime
+from swestream_tui.sandbox.protocol import Command
 from swestream_tui.store import records
 from swestream_tui.store.database import open_database
 from swestream_tui.workspace import Workspace
@@ -76,7 +77,9 @@ async def in_process(options, folder, row, runtime):
     spec, fix = task.spec, task.change.fix
     patches = await asyncio.to_thread(battery, options, folder, row, list(task.evidence.secrets.names))
     async with runtime.start(spec) as episode:
-        await episode.run(COMMIT.format(fix), 60)
+        committed = await episode.run(Command(COMMIT.format(fix), 60))
+        if committed.exit_code:
+            sys.exit(f"{row['instance_id']}: cannot commit the fix: {committed.output}")
         patches.append(("the_fix_committed", True, await episode.patch()))
     patches += [("the_fix_again", True, fix)] * options.repeats
     tries = [(kind, right, (await runtime.grade(spec, patch)).resolved) for kind, right, patch in patches]

@@ -62,7 +62,7 @@ def local_folder(scratch: str, name: str) -> Iterator[Path]:
 
 def storage_configuration(images: Path, runtime: Path) -> dict[str, Any]:
     """The user's or the site's own storage.conf, with other folders. A site may need its driver and its options."""
-    places = [
+    places: list[str | Path] = [
         *filter(None, [os.environ.get("CONTAINERS_STORAGE_CONF")]),
         platformdirs.user_config_path("containers") / "storage.conf",
         "/etc/containers/storage.conf",

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 WAIT_SECONDS = 10
 _OPEN = ("waiting", "running", "paused")
+_SETTLED = ("error", "rejected", "held", "accepted")
 
 
 @app.command()
@@ -67,10 +68,10 @@ def cluster(
 
 
 def _page(found: "list[ShardStatus]", folder: Path) -> Iterator[str]:
-    rows = [("Shard", "state", "job", "node", "open", "error", "rejected", "held", "accepted", "saved")]
+    rows: list[tuple[str, ...]] = [("Shard", "state", "job", "node", "open", *_SETTLED, "saved")]
     for each in found:
         totals = each.candidates
-        counts = (sum(totals.get(state, 0) for state in _OPEN), *(totals.get(state, 0) for state in rows[0][5:9]))
+        counts = (sum(totals.get(state, 0) for state in _OPEN), *(totals.get(state, 0) for state in _SETTLED))
         saved = time.strftime("%b %d %H:%M", time.localtime(each.saved_at)) if each.saved_at else "never"
         rows.append((str(each.shard), each.state, each.job, each.node, *(f"{total:,}" for total in counts), saved))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
