@@ -24,6 +24,8 @@ class RegionFinder:
     """Given a repository, tells for a source file's path whether the project runs the tests in it."""
     as_code: Callable[[str], str] = str
     """Turns a region into plain code of the language, line for line."""
+    as_session: Callable[[str], str] | None = None
+    """For regions that are sessions at a prompt: one without its prose, as a bug report would give it."""
 
     def find(self, text: str) -> dict[str, range]:
         """The lines of each region by name, counted from 0. Text that cannot be parsed has none."""

@@ -28,7 +28,7 @@ def failing_index(log: str) -> str | None:
     A host that only this repository names is its own affair, and may be gone for good.
     """
     if _UNDATED in log:
-        return "dependencies cannot be resolved as of the commit"
+        return f"dependencies cannot be resolved as of the commit, since {_UNDATED}"
     indexes = {host for name in _INDEX_VARIABLES for host in _HOST.findall(os.environ.get(name, ""))}
     lines = re.sub(_NOT_NETWORK, "", log).split("\n")
     for sign, what in ((DENIED, "refuses access"), (f"{BUSY}|{OFFLINE}", "cannot be reached")):

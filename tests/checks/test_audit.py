@@ -3,6 +3,7 @@
 import base64
 import io
 import zipfile
+from dataclasses import replace
 
 import pytest
 
@@ -41,7 +42,8 @@ async def search(workspace, settings, db, history):
     async with open_services(workspace, settings, db) as services:
 
         async def searched(layers, install):
-            bench = Workbench(services.runtime, studied.mirror, studied.candidate, LIMITS, 600, Activity())
+            candidate = replace(studied.candidate, language="python")
+            bench = Workbench(services.runtime, studied.mirror, candidate, LIMITS, 600, Activity())
             task = studied.task(image=await bench.build(Recipe("given", (), layers, install)))
             return await audit.audit(bench, task, studied.study, None)
 

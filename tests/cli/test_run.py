@@ -39,7 +39,7 @@ def test_the_sample_shows_each_fate_and_a_person_can_steer_it(swestream, workspa
     }
     assert (held["validated"], held["code"]) == (True, "unfair")
     terse = swestream.show(rows["34c175e57c"]["id"])
-    assert terse["state"] == "accepted" and 'parse("2M") == 120' in terse["statement"]["text"]
+    assert terse["state"] == "accepted" and 'parse("2M")  # should be 120' in terse["statement"]["text"]
     assert "test_zero_has_a_unit" in swestream("show", rows["2"]["id"]).stdout
     assert "not a validated task" in swestream("review", rows["7"]["id"], "--accept", code=2).stderr
 

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import textwrap
 
 import pytest
 
@@ -185,7 +186,8 @@ def test_the_change_becomes_a_task_that_its_exported_row_resolves(rig, history, 
     assert found["state"] == "accepted", found
     swestream("export", "--output", tmp_path / "tasks.jsonl")
     row = json.loads((tmp_path / "tasks.jsonl").read_text())
-    assert row["FAIL_TO_PASS"] == [TOTAL] and "15000" not in row["problem_statement"] + row["patch"]
+    assert row["FAIL_TO_PASS"] == [TOTAL] and "15000" not in row["patch"]
+    assert textwrap.dedent(EXAMPLE) in row["problem_statement"] and "Adds up" not in row["problem_statement"]
     script = f"""
 cd /testbed && ! grep -rq 15000 shelf || exit 9
 cat >/tmp/eval.sh <<'SCRIPT'\n{row["eval_script"]}SCRIPT

@@ -94,6 +94,7 @@ async def test_y8_a9_a_statement_that_a_person_rewrote_stays_and_counts_as_their
 
 
 async def test_filters_choose_by_reviewer_strength_and_provenance(db, chosen):
+    await revise(db, ZERO, statement=replace((await candidates.dossier(db, ZERO)).statement, original=True))
     dossier = await candidates.dossier(db, DAYS)
     await revise(
         db,

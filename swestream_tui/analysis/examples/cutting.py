@@ -70,7 +70,8 @@ def cut_tests(files: TestFiles, f2p: Sequence[str], before: TestRun) -> list[Cut
     """Every F2P id is in exactly one of the results. `before` is a run before the fix. This blocks."""
     by_site, unfound = defaultdict[Site, list[str]](list), defaultdict[str, list[str]](list)
     sites: dict[str, Site | None] = {}
-    for test in f2p:
+    sessions = {test: session for test in f2p if (session := files.session(test))}
+    for test in (each for each in f2p if each not in sessions):
         family = test.partition("[")[0] if test.endswith("]") and " > " not in test else test
         if family not in sites:
             sites[family] = files.locate(test)
@@ -82,10 +83,18 @@ def cut_tests(files: TestFiles, f2p: Sequence[str], before: TestRun) -> list[Cut
     )
     found = [_Cutter(files, site, by_site[site], before, numbers).cut() for site in ordered[:MOST_TESTS]]
     found += [CutTest(tuple(by_site[site]), site.title) for site in ordered[MOST_TESTS:]]
+    found += [_doctest(files, test, session) for test, session in sessions.items()]
     obstacle = UNSEEN_DATA if files.data else ""
     for family, tests in unfound.items():
         found.append(CutTest(tuple(tests), re.split(r"::|#| > ", family)[-1], obstacle=obstacle))
     return found
+
+
+def _doctest(files: TestFiles, test: str, session: str) -> CutTest:
+    """A doctest is shown whole, as validation ran it, since each of its examples may lean on those before."""
+    path, _, name = test.partition("::")
+    cut = Cut(test, (), session, kind=0, form=session, values=(), calls=tuple(re.findall(r"(\w+)\(", session)))
+    return CutTest((test,), name, files.open(path), cuts=(cut,))
 
 
 def lines_named(message: str, path: str) -> list[int]:

@@ -9,8 +9,10 @@ from tree_sitter import Node
 
 from swestream_tui.analysis.examples.source import Mark, TestFile, ancestors, unquoted
 from swestream_tui.analysis.parsed_change import ParsedChange
+from swestream_tui.domain.change import Role
 from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.protocol import Ecosystem
+from swestream_tui.ecosystems.roles import role_of
 
 _PLACEHOLDER = re.compile(r"\$\{[^}]*\}|%[sdifjop#]|\$[\w.]+")
 _MOST_SEARCHES = 10
@@ -114,6 +116,15 @@ class TestFiles:
         if found and found.is_home_of(test):
             return found
         return self._best(test, [*([found.file.path] if found else []), *self._search(test)])
+
+    def session(self, test: str) -> str:
+        """The examples of a doctest. It is empty for any other test."""
+        finder, (path, _, name) = self._ecosystem.regions, test.partition("::")
+        if not (finder and finder.as_session and role_of(path) is Role.SOURCE and (file := self.open(path))):
+            return ""
+        regions, module = finder.texts(file.text), path.removesuffix(".py").removesuffix("/__init__").split("/")[-1]
+        found = (text for region, text in regions.items() if f".{name}".endswith(f".{module}.{region}".rstrip(".")))
+        return finder.as_session(next(found, ""))
 
     def fixture_files(self, file: TestFile) -> Iterator[TestFile]:
         """The nearest first."""

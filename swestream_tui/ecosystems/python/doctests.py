@@ -1,6 +1,7 @@
 """Doctests: whether a project runs them, and which of them a change is tested with."""
 
 import ast
+import doctest
 import posixpath
 import re
 from collections.abc import Callable, Iterator
@@ -91,7 +92,23 @@ def _value_of(docstring: str) -> str:
     return (ast.get_docstring(module, clean=False) or "") if module else ""
 
 
-FINDER = RegionFinder(script="sandboxes/python/regions.py", marker=">>> ", tested_files=tested_files, as_code=as_code)
+def as_session(docstring: str) -> str:
+    """The examples with their expected output. It is empty if doctest cannot read them."""
+    try:
+        examples = doctest.DocTestParser().get_examples(_value_of(docstring))
+    except ValueError:
+        return ""
+    typed = (each.source.rstrip("\n").replace("\n", "\n... ") for each in examples)
+    return "".join(f">>> {code}\n{each.want}" for code, each in zip(typed, examples, strict=True)).rstrip("\n")
+
+
+FINDER = RegionFinder(
+    script="sandboxes/python/regions.py",
+    marker=">>> ",
+    tested_files=tested_files,
+    as_code=as_code,
+    as_session=as_session,
+)
 
 
 class Doctests:
