@@ -214,7 +214,7 @@ def read_bundle(file, text, folder):
     _, index = saved(folder, "index.jsonl", text if file == "index.jsonl" else index_of(task))
     saved(folder, "bundle.json", text if file == "bundle.json" else manifest_of(index))
     bundle = Bundle(folder)
-    for name in bundle.ids:
+    for name in bundle.names("tasks"):
         bundle.task(name)
 
 

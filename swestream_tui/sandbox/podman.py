@@ -114,16 +114,20 @@ class Podman:
         usable = []
         for kind in spec["resource_limits"]:
             try:
-                (await self._launch(name, spec, [kind]))[1].close()
+                await self._try(name, spec, [kind])
                 usable.append(kind)
             except Refused as refusal:
                 if not re.search(_NO_CONTROLLER, str(refusal)):
                     raise
-            await self._remove(name)
         if not usable:  # If a container cannot start with no limit either, the limits are not at fault.
-            (await self._launch(name, spec, []))[1].close()
-            await self._remove(name)
+            await self._try(name, spec, [])
         return usable
+
+    async def _try(self, name: str, spec: dict[str, Any], controllers: Collection[str]) -> None:
+        """Starts a container and removes it. Its stdin stays open till then, since removing one that is ending can fail."""
+        starting = asyncio.create_task(self._launch(name, spec, controllers))
+        await self._discard(name, starting)
+        starting.result()
 
     async def _launch(
         self, name: str, spec: dict[str, Any], controllers: Collection[str]

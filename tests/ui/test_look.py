@@ -44,7 +44,7 @@ async def test_screens(opened, snapshot, size):
             ("dashboard", "", "tasks to come"),
             ("candidate", "enter", "3 passed"),
             ("review", "2", "To mend it"),
-            ("insights", "3", "3 original"),
+            ("insights", "3", "no test fails"),
         ):
             await user.press(*keys.split())
             await user.sees(sign)
