@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from swestream_tui.domain.change import Change
+from swestream_tui.domain.errors import OutOfMemory, OutOfStorage
 from swestream_tui.domain.listing import derive, is_own, needs_base
 from swestream_tui.domain.outcome import Outcome, Pair, TestLists, TestRun, Trial
 from swestream_tui.domain.patch import files_of
@@ -97,7 +98,7 @@ class SuiteRunner:
     async def _first_before(self, after: TestRun) -> TestRun:
         """A run before the fix. If it takes far longer than `after` did, the tests that hang are set apart."""
         patience = 2 * hang_limit(after, self.bench.hang_seconds)
-        before = await self.run(self.exam, seconds=patience)
+        before = await self._unfixed(self.exam, 0, patience)
         if not before.timed_out:
             return before
         self.bench.activity.say("trial: looking for the tests that do not end before the fix")
@@ -105,13 +106,20 @@ class SuiteRunner:
         own = [test for test in after.outcomes if is_own(self.suite.plan, test)]
         if hung := await finder.find(own) or await finder.find(list(after.outcomes)):
             return await finder.others(hung, patience)
-        return await self.run(self.exam)  # It was the machine that was slow.
+        return await self.run(self.exam)  # It was the machine that was slow, or the limits that are too tight.
 
     def _hang_finder(self, exam: Exam, after: TestRun, turn: int = 0) -> HangFinder:
         async def run(tests: Sequence[str], seconds: float) -> TestRun:
-            return await self.run(replace(exam, only=tests), "", turn, seconds)
+            return await self._unfixed(replace(exam, only=tests), turn, seconds)
 
         return HangFinder(run, after, self.bench.hang_seconds)
+
+    async def _unfixed(self, exam: Exam, turn: int, seconds: float) -> TestRun:
+        """A run without the fix, of tests that fit the limits with it. An endless loop may fill them before its time."""
+        try:
+            return await self.run(exam, "", turn, seconds)
+        except (OutOfMemory, OutOfStorage):
+            return TestRun(timed_out=True)
 
     async def run(self, exam: Exam, solution: str = "", turn: int = 0, seconds: float | None = None) -> TestRun:
         """One run in a fresh sandbox, for at most `seconds` if that is less than the usual limit."""

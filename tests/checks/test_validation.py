@@ -39,12 +39,14 @@ def test_half():
     assert half(4) == 2
     OPEN.clear()
 """
+ENDLESS = "\ndef test_heap():\n    assert heap(1) == []\n\ndef test_pieces():\n    assert pieces(1) == 0\n"
 CHANGES = {
     "leftover": ("def half(n):\n    return n // 2\n", LEFTOVER),
-    "hang": ("def pieces(n):\n    return 0\n", "\ndef test_pieces():\n    assert pieces(1) == 0\n"),
+    "hang": ("def pieces(n):\n    return 0\n\ndef heap(n):\n    return []\n", ENDLESS),
     "flake": ("def twice(n):\n    return n * 2\n", "\nSHAKY = True\n\ndef test_twice():\n    assert twice(2) == 4\n"),
 }
 START = "def half(n):\n    return n\n\ndef pieces(n):\n    while n:\n        pass\n\ndef twice(n):\n    return n\n"
+START += "\ndef heap(n):\n    return [b'x' * 2**24 for _ in iter(int, n)]\n"
 LAST = "\ndef test_nothing_is_left_open():\n    assert not globals().get('OPEN')\n"
 DISTANT = {
     "labels.py": "def label():\n    return 'a'\n",
@@ -63,7 +65,7 @@ def run(tmp_path_factory):
     for name, (fix, test) in CHANGES.items():
         source, tests = f"{source}\n{fix}", tests + test
         commits[name] = history.commit(f"Mend the {name}{WHY}", {"shapes.py": source, FILE: tests + LAST})
-    settings = ("checks.max_hunks=0", "tests.hang_seconds=2", "validate.extra_pairs=0")
+    settings = ("checks.max_hunks=0", "tests.hang_seconds=2", "validate.extra_pairs=0", "sandbox.memory=256MiB")
     rows = cli.run(history.path, *(f"--set={setting}" for setting in settings))
     return SimpleNamespace(cli=cli, **{name: cli.show(rows[commit]["id"]) for name, commit in commits.items()})
 
@@ -89,8 +91,9 @@ def test_w6_a_test_that_is_flaky_in_one_task_is_listed_in_none(run):
         assert "differs between runs" in lists(task).dropped[f"{FILE}::test_shaky"]
 
 
-def test_w9_an_endless_loop_makes_a_task_with_a_short_time_limit(run):
-    assert lists(run.hang).f2p == run.hang["validation"]["hung"] == [f"{FILE}::test_pieces"]
+def test_w9_an_endless_loop_makes_a_task_with_a_short_time_limit_even_if_it_fills_the_memory(run):
+    assert lists(run.hang).f2p == run.hang["validation"]["hung"] == [f"{FILE}::test_heap", f"{FILE}::test_pieces"]
+    assert run.hang["validation"]["limits"]["memory"] == 2**28
     assert f"{FILE}::test_half" in lists(run.hang).p2p
     assert run.hang["labels"] == {"failure": "hang"}
     assert run.hang["validation"]["time_limit"] < run.flake["validation"]["time_limit"] == 600
