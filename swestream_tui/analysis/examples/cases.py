@@ -92,7 +92,8 @@ class Splitter:
             loops = file.inside(statement, Mark.LOOP)
             if not loops or loops[0].start_byte != statement.start_byte or not has_check(file, statement):
                 continue
-            looped = file.parts(loops[0], Mark.LOOP, "looped")[0]
+            if not (looped := next(iter(file.parts(loops[0], Mark.LOOP, "looped")), None)):
+                continue  # It goes through what a call returns.
             earlier = [*file.children(file.root), *statements[: statements.index(statement)]]
             definition = next((each for each in reversed(earlier) if file.raw(looped) in file.bound(each)), statement)
             values = file.parts(definition, Mark.BINDING, "binding.value") if definition != statement else [looped]

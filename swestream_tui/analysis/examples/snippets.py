@@ -123,9 +123,8 @@ class _Writer:
         """Puts the body of a loop over one row in the place of the loop and its table."""
         file = self.file
         for place, statement in enumerate(statements):
-            loop = next(
-                (each for each in file.inside(statement, Mark.LOOP) if file.parts(each, Mark.LOOP, _ITEM)), None
-            )
+            loops = (each for each in file.inside(statement, Mark.LOOP) if file.parts(each, Mark.LOOP, "looped"))
+            loop = next((each for each in loops if file.parts(each, Mark.LOOP, _ITEM)), None)
             if not loop or loop.start_byte != statement.start_byte:
                 continue
             looped = file.parts(loop, Mark.LOOP, "looped")[0]
