@@ -221,6 +221,22 @@ def test_a_go_table_gives_one_case_for_each_new_row(cut):
     assert found.cuts[0].probe.id == "example.invalid/sums::TestTotal_example1"
 
 
+def test_a_go_loop_over_what_a_call_returns_is_no_table(cut):
+    text = """
+     package sums
+
+    +func TestAll(t *testing.T) {
+    +    for _, each := range All() {
+    +        if each != 1 {
+    +            t.Fail()
+    +        }
+    +    }
+    +}
+    """
+    [body] = bodies(cut("go", "sums_test.go", text, "example.invalid/sums::TestAll"))
+    assert body.startswith("for _, each := range All() {")
+
+
 def test_java_says_what_a_test_expects_to_be_thrown_and_binds_values(cut):
     text = """
      class SumsTest {
