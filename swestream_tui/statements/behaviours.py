@@ -78,7 +78,15 @@ def find_behaviours(tests: Sequence[TriedTest], fix_words: Collection[str], leak
     """`fix_words` are the words of the strings that the fix adds, and `leaks` tells what a statement must not hold.
 
     Tests that call the project's private code get no example, unless they are half or more of those that could.
+    Examples may have twice the lines where otherwise none could be shown.
     """
+    found = _behaviours(tests, fix_words, leaks, stretch=1)
+    return found if found.groups else _behaviours(tests, fix_words, leaks, stretch=2)
+
+
+def _behaviours(
+    tests: Sequence[TriedTest], fix_words: Collection[str], leaks: Callable[[str], bool], stretch: int
+) -> Behaviours:
     groups: list[Group] = []
     unshown: list[Behaviour] = []
     internal = [test for test in tests if any(_calls_private(example.cut) for example in test.examples)]
@@ -87,7 +95,7 @@ def find_behaviours(tests: Sequence[TriedTest], fix_words: Collection[str], leak
     for test in sorted(tests, key=_rank):
         own = [] if test in internal else list(_groups_of(test, fix_words))
         own = [replace(group, shown=tuple(_quoted(each, leaks) for each in group.shown)) for group in own]
-        obstacles = [_obstacle(example.cut, leaks) for group in own for example in group.shown]
+        obstacles = [_obstacle(example.cut, leaks, stretch) for group in own for example in group.shown]
         joined = groups
         for group in own:
             joined = _with(joined, group, fix_words)
@@ -187,9 +195,9 @@ def _with(groups: list[Group], new: Group, fix_words: Collection[str]) -> list[G
     return [*groups, new]
 
 
-def _obstacle(cut: Cut, leaks: Callable[[str], bool]) -> str:
+def _obstacle(cut: Cut, leaks: Callable[[str], bool], stretch: int) -> str:
     text = "\n".join([*cut.context, cut.body, *(text for _, text in cut.data)])
-    if _lines(cut) > LONGEST_EXAMPLE or len(text) > MOST_CHARACTERS:
+    if _lines(cut) > stretch * LONGEST_EXAMPLE or len(text) > MOST_CHARACTERS:
         return TOO_LONG
     return GIVES_AWAY if leaks(text) else ""
 

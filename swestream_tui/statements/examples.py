@@ -57,7 +57,7 @@ def title(groups: Sequence[Group], changed_names: Collection[str], project_names
     subject = next((name for known in (changed_names, project_names) for name in called if name in known), None)
     if not failure.loaded:
         return f"Support {code(subject)} as used below" if subject else "Support the usage below"
-    what = code(subject) if subject else "The code below"
+    what = code(subject) if subject else "The case below" if first.cut.case_file else "The code below"
     if failure.hangs:
         return f"{what} never returns"
     if failure.error:
@@ -90,7 +90,10 @@ def _whole(group: Group, example: Example, given: set[object], last: str = "") -
     given.update(snippet.context, data, [snippet.body])
     spaced = "\n".join(f"\n{text}\n" if "\n" in text else text for text in definitions)
     preamble = re.sub(r"\n{3,}", "\n\n", spaced).strip("\n")
-    yield fenced("\n\n".join(filter(None, [preamble, snippet.body])), group.language)
+    if path := example.cut.case_file:
+        yield f"This should hold too, in the notation of {code(path)}:\n\n{fenced(snippet.body)}"
+    else:
+        yield fenced("\n\n".join(filter(None, [preamble, snippet.body])), group.language)
     failure = example.failure
     if failure.error and failure.text and failure.text == last:
         yield "Currently this fails in the same way."

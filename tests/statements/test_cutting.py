@@ -324,6 +324,21 @@ def test_a_test_that_takes_what_it_wants_from_unnamed_data_is_not_shown(cut):
     assert "reads data" in found.failed()["fairness"]
 
 
+@pytest.mark.parametrize("first, is_shown", [("1 1", True), ("1 2", False)], ids=["added", "altered"])
+def test_cases_that_are_only_added_to_a_data_file_are_their_own_example(cut, first, is_shown):
+    base, new = {"tests/sums.txt": "1 1\n"}, {"tests/sums.txt": f"{first}\n5 -5 0\n"}
+    found = cut("python", "tests/test_a.py", "declare_tests()\n", "tests/test_a.py::test_sums_2", base=base, new=new)
+    assert ("in the notation of `tests/sums.txt`:\n\n```\n5 -5 0\n```" in found.text) is is_shown
+    assert (not found.failed()) is is_shown
+
+
+@pytest.mark.parametrize("lines, is_shown", [(100, True), (130, False)])
+def test_a_long_example_is_shown_where_there_is_no_other(cut, lines, is_shown):
+    text = "+def test_long():\n+    rows = [\n" + "+        1,\n" * lines + "+    ]\n+    assert total(rows) == 7\n"
+    found = cut("python", "tests/test_a.py", text, "tests/test_a.py::test_long")
+    assert ("total(rows)  # should be 7" in found.text) is is_shown
+
+
 def test_a_new_test_is_shown_whole_however_the_diff_aligns_it_and_with_its_inherited_set_up(cut):
     text = """
      class Base:

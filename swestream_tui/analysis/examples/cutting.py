@@ -50,6 +50,8 @@ class Cut:
     """None if it is the whole of a test that validation has run."""
     parameters: int = 0
     """How many of its first statements set the test's parameters."""
+    case_file: str = ""
+    """If its body is not code but cases that the change adds to a data file, the path of that file."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,23 @@ def cut_tests(files: TestFiles, f2p: Sequence[str], before: TestRun) -> list[Cut
     obstacle = UNSEEN_DATA if files.data else ""
     for family, tests in unfound.items():
         found.append(CutTest(tuple(tests), re.split(r"::|#| > ", family)[-1], obstacle=obstacle))
-    return found
+    return _with_data_cases(files, found)
+
+
+def _with_data_cases(files: TestFiles, tests: list[CutTest]) -> list[CutTest]:
+    """Where a change only adds cases to data files, those lines are the example of the tests that read them.
+
+    A solver has the code that reads the files. Lines that replace others would mean nothing without their neighbours.
+    """
+    readers = [test for test in tests if test.obstacle == UNSEEN_DATA]
+    file = next(filter(None, (test.file or files.open(test.tests[0].partition("::")[0]) for test in readers)), None)
+    if not (file and files.only_adds_data):
+        return tests
+    ids = tuple(name for test in readers for name in test.tests)
+    (path, text), *others = files.data.items()
+    body = text.strip("\n")
+    cut = Cut(ids[0], (), body, kind=0, form=body, values=(), calls=(), data=tuple(others), case_file=path)
+    return [*(test for test in tests if test not in readers), CutTest(ids, readers[0].title, file, cuts=(cut,))]
 
 
 def _doctest(files: TestFiles, test: str, session: str) -> CutTest:

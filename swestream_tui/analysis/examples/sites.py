@@ -100,6 +100,11 @@ class TestFiles:
         edits = (edit for path, edit in self._edits.items() if edit.added and not self.open(path))
         return {edit.path: "\n".join(edit.added.values()) for edit in edits}
 
+    @property
+    def only_adds_data(self) -> bool:
+        """Whether the change touches no test's code, and takes no line out of a data file."""
+        return not (self.changed or any(edit.patch.lines("-") for edit in self._edits.values()))
+
     def open(self, path: str) -> TestFile | None:
         """None for a file that is missing, or is not in the repository's language."""
         if path not in self._files:

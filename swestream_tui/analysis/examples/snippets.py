@@ -58,7 +58,7 @@ class _CannotInline(Exception):
 def snippet_of(file: TestFile, cut: Cut, failing_line: str = "") -> Snippet:
     """`file` is any test file of the cut's language."""
     body, context = file.with_text(cut.body), file.with_text("\n".join(cut.context))
-    if body.root.has_error or body.inside(body.root, Mark.TEST):
+    if cut.case_file or body.root.has_error or body.inside(body.root, Mark.TEST):
         return Snippet(cut.context, cut.body)
     for inlines in (True, False):
         with suppress(_CannotInline, RecursionError):
