@@ -115,7 +115,7 @@ class SuiteRunner:
         return HangFinder(run, after, self.bench.hang_seconds)
 
     async def _unfixed(self, exam: Exam, turn: int, seconds: float) -> TestRun:
-        """A run without the fix, of tests that fit the limits with it. An endless loop may fill them before its time."""
+        """A run without the fix, of tests that fit the limits with it. An endless loop may fill them."""
         try:
             return await self.run(exam, "", turn, seconds)
         except (OutOfMemory, OutOfStorage):

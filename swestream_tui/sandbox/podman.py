@@ -124,7 +124,7 @@ class Podman:
         return usable
 
     async def _try(self, name: str, spec: dict[str, Any], controllers: Collection[str]) -> None:
-        """Starts a container and removes it. Its stdin stays open till then, since removing one that is ending can fail."""
+        """Starts a container and removes it. Its stdin stays open till then: removing one that is ending can fail."""
         starting = asyncio.create_task(self._launch(name, spec, controllers))
         await self._discard(name, starting)
         starting.result()
