@@ -1,8 +1,8 @@
 """A statement made by rule: people's account of the problem, examples that were run, and the names that tests need."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from swestream_tui.checks import coverage, sufficiency
 from swestream_tui.checks.fairness import gives
@@ -12,7 +12,6 @@ from swestream_tui.domain.change import PassageKind
 from swestream_tui.domain.evidence import Evidence, Need
 from swestream_tui.domain.task import Statement, Task, ValidatedChange
 from swestream_tui.statements import examples
-from swestream_tui.statements.accidents import BY_ACCIDENT
 from swestream_tui.statements.behaviours import Behaviours, Group
 from swestream_tui.statements.cleaning import only_of_use
 from swestream_tui.statements.history import Account
@@ -36,8 +35,8 @@ class Material:
     """The public functions that the fix changes. A title may name one that an example calls."""
     project_names: Collection[str] = ()
     """The calls of the examples that the project's own code declares, as against the language or the tests."""
-    accidents: Collection[str] = ()
-    """The P2P tests that demand something of what the fix introduces."""
+    unfair_p2p: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """The P2P tests that a right solution might fail, by the cause."""
 
 
 def compose(material: Material) -> Task:
@@ -71,9 +70,10 @@ def with_statement(material: Material, statement: Statement) -> Task:
     task = Task(
         validated.candidate, validated.change, validated.environment, validated.suite, validated.validation, statement
     )
-    if material.accidents and not statement.by_person and set(validated.validation.lists.p2p) - set(material.accidents):
-        task = task.with_lists(task.validation.lists.without(material.accidents, BY_ACCIDENT))
-        statement = task.statement
+    for cause, tests in material.unfair_p2p.items():
+        if tests and not statement.by_person and set(task.validation.lists.p2p) - set(tests):
+            task = task.with_lists(task.validation.lists.without(tests, cause))
+            statement = task.statement
     by_issue = _is_enough_issue(material)
     stated = [each for each in behaviours.unshown if (by_issue or not shown) and coverage.states(statement.text, each)]
     lost = [each for each in behaviours.unshown if each not in stated]
@@ -152,6 +152,7 @@ def _beside_examples(account: Account, groups: Sequence[Group]) -> list[str]:
 
 def _as_wish(paragraph: str) -> str:
     """A release note says that something "now" works, which in a statement would read as if nothing were to do."""
+    paragraph = re.sub(r"^(Fix|Add)e[ds]\b|^(Add)s\b", r"\1\2", paragraph)
     is_note = _AFTER_THE_FIX.search(paragraph) and not is_subject(paragraph) and " should " not in paragraph
     return f"Once this is done:\n\n{paragraph}" if is_note else paragraph
 

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import sys
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
 
@@ -21,6 +22,9 @@ _LONGEST_DIFFERENCE = 8
 _LONGEST_SHORT_CASE = 12
 _LONGEST_QUOTE = 100
 _LONGEST_TITLE = 110
+_DEFINED = re.compile(r"\b(?:def|function|fn|func(?: \([^)]*\))?) (\w+)")
+_ONLY_READS = ("String", "Error", "toString", "to_string", "get", "getMessage")
+"""Calls by which an example looks at a result. They are seldom what is wrong."""
 
 
 def section(groups: Sequence[Group], title: str = "") -> str:
@@ -53,8 +57,10 @@ def title(groups: Sequence[Group], changed_names: Collection[str], project_names
     snippet, failure = groups[0].snippet(first), first.failure
     later = (group.shown[0].cut.body for group in groups[1:])
     texts = [failure.line, *reversed(snippet.body.split("\n")), *snippet.context, *later]
-    called = [name for text in texts for name in re.findall(r"(?<!def )\b(\w+)\(", text)]
+    own = {*_DEFINED.findall("\n".join([*snippet.context, snippet.body])), *_ONLY_READS}
+    called = [name for text in texts for name in re.findall(r"\b(\w+)\(", text) if name not in own]
     subject = next((name for known in (changed_names, project_names) for name in called if name in known), None)
+    subject = subject or _imported_call(snippet)
     if not failure.loaded:
         return f"Support {code(subject)} as used below" if subject else "Support the usage below"
     what = code(subject) if subject else "The case below" if first.cut.case_file else "The code below"
@@ -72,6 +78,15 @@ def title(groups: Sequence[Group], changed_names: Collection[str], project_names
     if miss and miss.throws_nothing:
         return f"{what} does not {miss.wish.verb.split()[0]} where it should"
     return f"{what} gives a wrong result"
+
+
+def _imported_call(snippet: Snippet) -> str | None:
+    """The first call of something that the example imports, unless that is from Python's own library."""
+    imports = (text for text in snippet.context if re.match(r"(?:import|from) ", text))
+    theirs = (text for text in imports if re.split(r"\W+", text)[1] not in sys.stdlib_module_names)
+    names = set(re.findall(r"\w+", " ".join(theirs)))
+    calls = re.findall(r"(?<![\w.])((\w+)[\w.]*)\(", snippet.body)
+    return next((call for call, start in calls if start in names and start not in ("pytest", "mock")), None)
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -107,6 +122,8 @@ def _in_short(group: Group, example: Example) -> str:
     is_alike = set(other.context) <= set(first.context) and example.cut.data == group.shown[0].cut.data
     if not is_alike or other.body.count("\n") >= _LONGEST_SHORT_CASE:
         return ""
+    if other.body.startswith(f"{first.body}\n") and not other.body[len(first.body) + 1].isspace():
+        return other.body.removeprefix(f"{first.body}\n")
     (start, _, line), miss = other.body.rpartition("\n"), miss_of(other, example.failure)
     if not (other.wishes and other.wishes[-1].subject in line and not line[:1].isspace()):
         return other.body

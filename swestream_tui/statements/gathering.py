@@ -7,6 +7,7 @@ from bisect import bisect_right
 from swestream_tui import ecosystems
 from swestream_tui.analysis.examples.cutting import CutTest, cut_tests
 from swestream_tui.analysis.examples.sites import TestFiles
+from swestream_tui.analysis.examples.stopwatch import TIMED, timed_tests
 from swestream_tui.analysis.outline import outline_of
 from swestream_tui.analysis.parsed_change import ParsedChange, ParsedFile
 from swestream_tui.analysis.references import References
@@ -20,7 +21,7 @@ from swestream_tui.ecosystems.protocol import Ecosystem
 from swestream_tui.experiments.examples import TriedTest, try_examples
 from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.sources.mirror import Mirror
-from swestream_tui.statements.accidents import passing_by_accident
+from swestream_tui.statements.accidents import BY_ACCIDENT, passing_by_accident
 from swestream_tui.statements.behaviours import find_behaviours
 from swestream_tui.statements.compose import Material
 from swestream_tui.statements.history import from_history
@@ -50,6 +51,7 @@ def material_of(
     parsed: ParsedChange, validated: ValidatedChange, evidence: Evidence, tried: list[TriedTest]
 ) -> Material:
     candidate, change = validated.candidate, validated.change
+    p2p = validated.validation.lists.p2p
     private = [need for need in evidence.needs if not need.public]
 
     def leaks(text: str) -> bool:
@@ -64,7 +66,10 @@ def material_of(
         find_behaviours(tried, set(re.findall(r"\w+", strings)), leaks),
         {name for file in parsed.sources for name in _changed_functions(file)},
         _declared_by_the_project(parsed, {call for test in tried for each in test.examples for call in each.cut.calls}),
-        passing_by_accident(files, validated.suite.plan, validated.validation.lists.p2p, evidence.needs),
+        {
+            BY_ACCIDENT: passing_by_accident(files, validated.suite.plan, p2p, evidence.needs),
+            TIMED: timed_tests(files, p2p),
+        },
     )
 
 

@@ -339,6 +339,70 @@ def test_a_long_example_is_shown_where_there_is_no_other(cut, lines, is_shown):
     assert ("total(rows)  # should be 7" in found.text) is is_shown
 
 
+STOPWATCHES = {
+    "python": (
+        "tests/test_a.py",
+        "def test_sum():",
+        "start = time.monotonic()",
+        "assert time.monotonic() - start < 1",
+        "",
+    ),
+    "javascript": (
+        "test/a.js",
+        "it('test_sum', () => {",
+        "const t = Date.now();",
+        "assert(Date.now() - t < 9);",
+        "});",
+    ),
+    "go": ("a_test.go", "func Test_sum(t *testing.T) {", "start := time.Now()", "check(t, time.Since(start) < 9)", "}"),
+}
+
+
+@pytest.mark.parametrize("language", STOPWATCHES)
+def test_no_reward_rests_on_a_test_that_times_code(cut, language):
+    path, head, start, check, end = STOPWATCHES[language]
+    test = f"{path}::{'Test_sum' if language == 'go' else 'test_sum'}"
+    found = cut(language, path, f"+{head}\n+    {start}\n+    total(9)\n+    {check}\n+{end}\n", test)
+    assert "measures how long code takes" in found.failed()["fairness"]
+
+
+def test_an_old_test_that_times_code_leaves_p2p_unless_its_stopwatch_only_bounds_a_loop(history):
+    old = dedent("""
+        def seconds(work):
+            start = time.perf_counter()
+            work()
+            return time.perf_counter() - start
+
+        def test_quick():
+            assert seconds(total) < 1
+
+        def test_random():
+            start = time.time()
+            while time.time() - start < 1:
+                assert total(random())
+    """)
+    new = {"tests/test_a.py": "def test_a():\n    assert total(1) == 2\n", "sums.py": "a = 2\n"}
+    quick, random = (f"tests/test_old.py::test_{name}" for name in ("quick", "random"))
+    base = {"tests/test_old.py": old, "sums.py": "a = 1\n"}
+    lists = Described(history, base, new, {"tests/test_a.py::test_a": WRONG}, p2p=(quick, random)).lists
+    assert random in lists.p2p and "how long" in lists.dropped[quick]
+
+
+def test_the_title_names_the_projects_call_and_no_message_gives_a_hint(cut):
+    text = """
+    +import sums
+    +
+    +def test_a():
+    +    def double(n):
+    +        return sums.add(n, n)
+    +    assert double(2) == 4
+    """
+    hint = "AttributeError: test_a.<locals>.double has no attribute 'pls'. Did you mean: 'plus'?"
+    found = cut("python", "tests/test_a.py", text, "tests/test_a.py::test_a", message=hint)
+    assert found.text.startswith("`sums.add` fails with AttributeError")
+    assert "AttributeError: double has no attribute 'pls'\n" in found.text
+
+
 def test_a_new_test_is_shown_whole_however_the_diff_aligns_it_and_with_its_inherited_set_up(cut):
     text = """
      class Base:

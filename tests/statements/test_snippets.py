@@ -187,6 +187,11 @@ def test_the_value_before_the_fix_is_read_from_the_subjects_side(language, check
     assert miss_of(snippet(language, check), Failure(text=message)).value == value
 
 
+def test_a_value_that_the_runner_shortened_is_not_given_as_the_result():
+    found = snippet("python", "assert text() == 'abcdef'")
+    assert miss_of(found, Failure(text="assert 'ab...yz' == 'abcdef'")).value == ""
+
+
 def test_a_failure_that_could_belong_to_either_wish_is_tied_to_neither():
     found = snippet("python", "assert total() == 1\nassert mean() == 1")
     assert miss_of(found, Failure(text="assert 2 == 1")) is None

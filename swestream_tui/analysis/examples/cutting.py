@@ -15,6 +15,7 @@ from swestream_tui.analysis.examples.parameters import Argument, arguments_of
 from swestream_tui.analysis.examples.probes import Probe, code_of, probe_of
 from swestream_tui.analysis.examples.sites import Site, TestFiles
 from swestream_tui.analysis.examples.source import STRING_BREAK, Mark, TestFile, lines_of, unquoted
+from swestream_tui.analysis.examples.stopwatch import TIMED, is_timed
 from swestream_tui.domain.outcome import TestRun
 from swestream_tui.domain.text import squeezed
 
@@ -136,6 +137,8 @@ class _Cutter:
         assert body
         if file.inside(site.whole, Mark.SNAPSHOT):
             return replace(uncut, obstacle=SNAPSHOT)
+        if is_timed(site):
+            return replace(uncut, obstacle=TIMED)
         is_parametrised = bool(file.inside(site.whole, Mark.EACH) or file.inside(site.whole, Mark.EACH_MARKER))
         has_unseen_inputs = not is_parametrised and any(self._case_of(test)[:1] == "[" for test in self._tests)
         if has_unseen_inputs or (body.has_error and file.raw(body).count("{") != file.raw(body).count("}")):

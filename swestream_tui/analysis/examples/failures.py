@@ -22,6 +22,7 @@ _ADVICE = re.compile(
 _LEADING_PLACE = re.compile(r"^(\s*)(?:Test\S*: )?[\w./-]+\.[a-z]{1,4}(?::\d+)+:? *")
 _INCIDENTAL = re.compile(
     r" at 0x[0-9a-fA-F]+|/testbed/|(?<=/tmp/)pytest-of-\w+/pytest-\d+/[^/'\"]+/| \[recovered[\w, ]*\]"
+    r"|\b[\w.]+\.<locals>\.|\. Did you mean: '\w+'\?"
 )
 
 

@@ -57,7 +57,8 @@ def miss_of(snippet: Snippet, failure: Failure) -> Miss | None:
         is_quiet = not wish.verb.startswith("not ") and _NOTHING_THROWN.search(failure.text.replace("\n", " "))
         return Miss(wish, throws_nothing=True) if is_quiet else None
     value = _logged(wish, failure.text) or (_compared(wish, failure.text) if wish.verb in ("be", "equal") else "")
-    return Miss(wish, "" if value.endswith("...") or value == wish.expected else value)
+    is_shortened = value.endswith("...") or ("..." in value and "..." not in snippet.body) or " chars]" in value
+    return Miss(wish, "" if is_shortened or value == wish.expected else value)
 
 
 def _compared(wish: Wish, message: str) -> str:

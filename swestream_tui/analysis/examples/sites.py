@@ -115,6 +115,15 @@ class TestFiles:
             self._files[path] = TestFile(path, text, changed, grammar, syntax) if text and grammar and syntax else None
         return self._files[path]
 
+    def matching(self, pattern: str) -> Iterator[TestFile]:
+        """The test files that hold a match of an extended regular expression."""
+        paths = self._merged.search(pattern)
+        return self._open_all(path for path in paths if role_of(path) is Role.TEST or self._is_test_file(path))
+
+    def _is_test_file(self, path: str) -> bool:
+        by_settings = self._ecosystem.is_test_file
+        return bool(by_settings and by_settings(self._merged, path))
+
     def locate(self, test: str) -> Site | None:
         """The code of a test. It is looked for in the changed files and the id's own, and then in the repository."""
         found = self._best(test, [test.partition("::")[0], *self._edits])
