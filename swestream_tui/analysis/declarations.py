@@ -25,6 +25,8 @@ class Declaration:
     """None for what cannot be called."""
     is_type: bool = False
     is_constructor: bool = False
+    is_import: bool = False
+    """Whether it only brings in a name from elsewhere, which others may then take from here."""
 
     @property
     def called(self) -> str:
@@ -57,6 +59,7 @@ def declared(node: Node, captures: Captures, traits: Traits, around: tuple[str, 
             parameters=parameters,
             is_type=node in captures[Mark.TYPE],
             is_constructor=name in traits.constructors,
+            is_import=node in captures[Mark.REEXPORT],
         )
 
 

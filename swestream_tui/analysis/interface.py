@@ -56,6 +56,8 @@ class Interface:
         from another file, or may share the name by chance.
         """
         name, tests, traits = new.called, self.tests, self.file.new.traits
+        if new.is_import and not (tests.failed_to_load or tests.reported_missing(name) or name in tests.members):
+            return False  # The tests got it from its own home, and to name it would tell of the edit.
         if name not in self.on_base or tests.reported_missing(name):
             return True
         if name in self.removed:

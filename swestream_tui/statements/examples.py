@@ -155,6 +155,8 @@ def _outcome(failure: Failure, snippet: Snippet) -> str:
         return "Currently this never finishes."
     if not failure.text:
         return "Currently this fails."
+    if failure.text == "AssertionError":
+        return "Currently this does not hold."
     if not (miss := miss_of(snippet, failure)):
         return f"Currently this fails with:\n\n{fenced(failure.text)}"
     wish = miss.wish

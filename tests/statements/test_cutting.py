@@ -403,6 +403,26 @@ def test_the_title_names_the_projects_call_and_no_message_gives_a_hint(cut):
     assert "AttributeError: double has no attribute 'pls'\n" in found.text
 
 
+def test_an_old_test_whose_new_rows_lie_elsewhere_is_not_shown(cut):
+    text = """
+     describe.each(SUMS)("sums", ({ rows }) => {
+       it.each(rows)("adds $given", ({ given, wanted }) => {
+         expect(total(given)).toEqual(wanted);
+       });
+     });
+    """
+    base, new = ({"test/cases.ts": f"export const SUMS = [{{ rows: [{rows}] }}];\n"} for rows in ("", "{ given: 1 }"))
+    found = cut("typescript", "test/a.test.ts", text, "test/a.test.ts::sums > adds 1", base=base, new=new)
+    assert "reads data" in found.failed()["fairness"]
+
+
+def test_what_the_fix_only_imports_is_no_interface_and_a_bare_failure_is_not_quoted(history):
+    test = "from decimal import Decimal\n\ndef test_a():\n    assert total(Decimal(1)) == 1\n"
+    files = {"tests/test_a.py": test, "sums.py": "from decimal import Decimal\n"}
+    text = Described(history, {"sums.py": "\n"}, files, {"tests/test_a.py::test_a": "AssertionError"}).text
+    assert "Currently this does not hold." in text and "Interface" not in text
+
+
 def test_a_new_test_is_shown_whole_however_the_diff_aligns_it_and_with_its_inherited_set_up(cut):
     text = """
      class Base:

@@ -100,7 +100,7 @@ def _with_data_cases(files: TestFiles, tests: list[CutTest]) -> list[CutTest]:
     """
     readers = [test for test in tests if test.obstacle == UNSEEN_DATA]
     file = next(filter(None, (test.file or files.open(test.tests[0].partition("::")[0]) for test in readers)), None)
-    if not (file and files.only_adds_data):
+    if not (file and files.data and files.only_adds_data):
         return tests
     ids = tuple(name for test in readers for name in test.tests)
     (path, text), *others = files.data.items()
@@ -156,6 +156,9 @@ class _Cutter:
             same = {(cut.context, cut.body): cut for cut in cuts}
             everything = self._cuts(Case(tuple(file.children(body)), 0), (), surroundings)
             whole = [same.get((cut.context, cut.body), cut) for cut in everything]
+        is_old = not (self._has_changed_context or file.is_changed(site.whole))
+        if is_parametrised and is_old and not (cuts or self._files.data):
+            return replace(uncut, obstacle=UNSEEN_DATA)  # What is new must be in rows that it does not show.
         if self._files.data:  # What is wanted may then be in the data, unless the new code itself says it.
             says_it = (file.is_changed(site.whole) and any(cut.values for cut in cuts)) or self._has_changed_context
             cuts, whole = ([cut for cut in each if cut.data or says_it] for each in (cuts, whole))
