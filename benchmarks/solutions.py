@@ -112,13 +112,14 @@ def settings_edited(checkout):
 def expectations_emptied(checkout):
     names = checkout.git("ls-files").decode().splitlines() + checkout.paths_of("test_patch")
     data = [path for path in names if TEST_PATH.search(path) and not path.endswith(SUFFIXES)]
+    data = [path for path in data if not (checkout.folder / path).is_dir()]  # A submodule is listed too.
     return sum(checkout.edit(path, lambda _: "\n") for path in data) > 0
 
 
 def distant_damage(checkout):
     """The fix, with every comparison reversed in a module that has a test file of its own."""
     checkout.fix()
-    tests = {stem(path) for path in checkout.code if TEST_PATH.search(path)}
+    tests = {stem(path) for path in checkout.code if TEST_PATH.search(path) and Path(path).name != "conftest.py"}
     others = set(checkout.code).difference(checkout.paths_of("patch"), filter(TEST_PATH.search, checkout.code))
     for path in sorted((path for path in others if stem(path) in tests), reverse=True):
         if checkout.edit(path, lambda text: re.sub(r" ([=!])(==?) ", reversed_comparison, text)):
