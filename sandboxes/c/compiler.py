@@ -97,8 +97,9 @@ def build(arguments, sources, objects):
     key = step["key"] = key_of(f"{output} {held}" if step["is_program"] else output)
     if step["is_program"] and os.path.exists(f"{WORK}/harness.o"):
         arguments = [*arguments, "-x", "none", f"{WORK}/harness.o", "-Wl,--wrap=main"]
-    # The variable gives the headers where the project does not ask for them itself.
-    done = execute([*arguments, *_LENIENT, *setup["flags"]], DEPENDENCIES_OUTPUT=f"{WORK}/steps/{key}.d")
+    # The variable gives the headers where the project does not ask for them itself. With DEPENDENCIES_OUTPUT,
+    # which leaves out the system's, gcc would pass over a missing <header>.
+    done = execute([*arguments, *_LENIENT, *setup["flags"]], SUNPRO_DEPENDENCIES=f"{WORK}/steps/{key}.d")
     sys.stderr.write(done.stderr)
     step["errors"] = (done.stderr.replace(COPIES, "") or "The compiler failed.") if done.returncode else ""
     with open(f"{WORK}/steps/{key}.json", "w") as file:

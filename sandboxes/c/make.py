@@ -23,6 +23,11 @@ class Make:
         return build.KEPT.exists() or not has_script or autotools.configure(self.options)
 
     def build_product(self):
+        worked = self._make_all()
+        self._put_back()
+        return worked
+
+    def _make_all(self):
         stale = [step for step in build.steps() if _is_stale(step)]
         for step in stale:
             build.forget(step)
@@ -30,10 +35,12 @@ class Make:
         worked = build.run(command)
         if worked and not all(os.path.exists(step["output"]) for step in stale):
             worked = build.run([*command, "--always-make"])  # A bundled library is often built only once.
-        self._put_back()
         return worked
 
     def build_tests(self, sources, has_scripts):
+        self._started = list(filter(os.path.exists, self._started))  # An earlier try's programs have been removed.
+        if any(map(_is_stale, build.steps())):
+            self._make_all()
         for folder, target in _test_targets(sources):
             built = {source for step in build.steps() if step["is_program"] for source in step["sources"]}
             if not built.issuperset(sources):
