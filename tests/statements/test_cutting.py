@@ -354,6 +354,7 @@ STOPWATCHES = {
         "assert(Date.now() - t < 9);",
         "});",
     ),
+    "typescript": ("a.test.ts", "it('test_sum', () => {", "const t = timeMs();", "assert(timeMs() - t < 9);", "});"),
     "go": ("a_test.go", "func Test_sum(t *testing.T) {", "start := time.Now()", "check(t, time.Since(start) < 9)", "}"),
 }
 

@@ -7,11 +7,9 @@ from swestream_tui.analysis.examples.sites import Site, TestFiles
 from swestream_tui.analysis.examples.source import Mark, ancestors
 
 TIMED = "it measures how long code takes, which depends on the machine"
-_CLOCK = (
-    r"time\.time|monotonic|perf_counter|process_time|default_timer|Date\.now|performance\.now|hrtime"
-    r"|nanoTime|currentTimeMillis|time\.Now|Instant(::|\.)now|_clock::now"
-)
-_STARTED = re.compile(rf"(?m)(?P<name>\w+) :?= [\w.:]*?(?:{_CLOCK})[\w.]*\(\);?\r?$")
+_CLOCK = r"([Tt]ime|[Cc]lock|[Nn]ow|monotonic|perf_counter)[A-Za-z_]*\(\)"
+"""A call of the language's clock or of a helper around it, as git and Python both read the pattern."""
+_STARTED = re.compile(rf"(?m)\b(?P<name>\w+) :?= [\w.:]*?{_CLOCK};?\r?$")
 _LOOP_HEAD = re.compile(r"(?m)^\s*(?:for|while)\b.*")
 
 
@@ -28,7 +26,11 @@ def is_timed(site: Site) -> bool:
 
 def timed_tests(files: TestFiles, tests: Sequence[str]) -> list[str]:
     """Those of the ids whose code is timed. This blocks."""
-    sites = [Site(file, node) for file in files.matching(_CLOCK) for node in file.inside(file.root, Mark.TEST)]
+    sites = [
+        Site(file, node)
+        for file in files.matching(f"= [A-Za-z_.:]*{_CLOCK}")
+        for node in file.inside(file.root, Mark.TEST)
+    ]
     timed = list(filter(is_timed, sites))
     return [test for test in tests if any(site.is_home_of(test) and site.span_in(test) for site in timed)]
 
