@@ -121,7 +121,7 @@ class OpenAIModel:
             if error := error_in(body):
                 raise _ServerError(*error)
             reply = read_reply(responses.as_completion(body) if dialect.responses_api else body, request)
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        except (ValueError, OverflowError, LookupError, TypeError, AttributeError, RecursionError):
             raise Trouble(f"{self._where} sent no chat completion, but: {self._safe(text)}") from None
         self._notice_missing_tools(request, reply)
         if reply.counted_by:

@@ -387,6 +387,10 @@ async def test_p4_a_prompt_whose_count_stops_growing_is_not_answered(talking):
 
 
 NOT_ANSWERS = {
+    "endless tokens": (
+        Raw(200, '{"choices": [{"message": {"content": "a"}}], "usage": {"prompt_tokens": 1e999}}'),
+        "no chat completion",
+    ),
     "an error in a 200": (Raw(200, {"error": {"code": 502, "message": "provider down"}}), "provider down"),
     "an error in a choice": (says("Done", finish_reason="error"), "middle of its reply"),
     "a refusal": (says(None, refusal="I cannot help."), "I cannot help"),
