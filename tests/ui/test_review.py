@@ -52,8 +52,8 @@ async def test_each_finding_lights_the_lines_that_it_cites(opened, db):
     async with opened() as user:
         review = user.app.review
         await user.press("2")
-        for pane in (review.statement, review.reader):  # The doubt quotes the line too.
-            assert ["To mend it" in row for row in lit(pane)] == [True]
+        assert ["To mend it" in row for row in lit(review.statement)] == [True]
+        assert "To mend it" in lit(review.reader)[0]
         await user.press("j")
         assert ["line_299 = 299" in row for row in lit(review.reader)] == [True] and not lit(review.statement)
         await user.press("right")

@@ -94,7 +94,7 @@ class Sections(Document):
         assert finding
         rows = [*self._cited(finding), *self._failures(point.tests, with_code=True)]
         if finding.check == Check.STRENGTH:
-            rows = list(self._mutants())
+            rows = list(self._mutants()) or rows
         elif finding.check == Check.CONTROLS:
             rows += self._controls()
         elif finding.check == Check.SUFFICIENCY:
