@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -94,7 +95,7 @@ class TestFiles:
     def changed(self) -> list[TestFile]:
         return list(self._open_all(self._edits))
 
-    @property
+    @cached_property
     def data(self) -> dict[str, str]:
         """The new lines of each file that the change adds or alters for its tests, and that is not code."""
         edits = (edit for path, edit in self._edits.items() if edit.added and not self.open(path))

@@ -5,14 +5,13 @@ import sys
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from swestream_tui.cli.app import SetOption, WorkspaceOption, app
-from swestream_tui.cli.commands.run import day_option, source_filters
+from swestream_tui.cli.commands.run import GithubOption, LimitOption, SinceOption, UntilOption, source_filters
 from swestream_tui.cli.invocation import Invocation
 from swestream_tui.domain.errors import InputError
 from swestream_tui.domain.text import count, one_line, plain
@@ -33,13 +32,10 @@ def cluster(
         list[str] | None, typer.Argument(metavar="[SOURCE]...", help="As for `run`. With none, show the progress.")
     ] = None,
     shards: Annotated[int | None, typer.Option(min=1, max=10_000, metavar="N", help="How many jobs.")] = None,
-    limit: Annotated[
-        int | None,
-        typer.Option(min=1, max=10**9, metavar="N", help="Each repository's newest N changes that pass selection."),
-    ] = None,
-    since: Annotated[date | None, day_option("Only changes merged on or after this day (UTC).")] = None,
-    until: Annotated[date | None, day_option("Only changes merged on or before this day (UTC).")] = None,
-    github: Annotated[bool, typer.Option("--github", help="Ask GitHub about local clones too.")] = False,
+    limit: LimitOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    github: GithubOption = False,
     wait: Annotated[bool, typer.Option("--wait", help="Return when every job has ended.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="One line of JSON for each shard.")] = False,
     workspace: WorkspaceOption = None,

@@ -30,17 +30,23 @@ def day_option(meaning: str) -> object:
     return typer.Option(parser=_day, metavar="YYYY-MM-DD", help=meaning)
 
 
+LimitOption = Annotated[
+    int | None,
+    typer.Option(min=1, max=10**9, metavar="N", help="Each repository's newest N changes that pass selection."),
+]
+SinceOption = Annotated[date | None, day_option("Only changes merged on or after this day (UTC).")]
+UntilOption = Annotated[date | None, day_option("Only changes merged on or before this day (UTC).")]
+GithubOption = Annotated[bool, typer.Option("--github", help="Ask GitHub about local clones too.")]
+
+
 @app.command()
 def run(
     context: typer.Context,
     sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", help=_SOURCE)] = None,
-    limit: Annotated[
-        int | None,
-        typer.Option(min=1, max=10**9, metavar="N", help="Each repository's newest N changes that pass selection."),
-    ] = None,
-    since: Annotated[date | None, day_option("Only changes merged on or after this day (UTC).")] = None,
-    until: Annotated[date | None, day_option("Only changes merged on or before this day (UTC).")] = None,
-    github: Annotated[bool, typer.Option("--github", help="Ask GitHub about local clones too.")] = False,
+    limit: LimitOption = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
+    github: GithubOption = False,
     watch: Annotated[bool, typer.Option("--watch", help="Keep looking for new changes in these sources.")] = False,
     shard: Annotated[
         str | None, typer.Option(metavar="I/N", help="Only this machine's share of the repositories. I counts from 1.")
