@@ -10,6 +10,7 @@ from pathlib import Path
 
 SUFFIXES = (".py", ".js", ".mjs", ".ts", ".go", ".java", ".hpp", ".h", ".cpp", ".cc")
 TEST_PATH = re.compile(r"(?i)(^|/)(tests?|__tests__|testdata)/|(^|/)test_|[._](test|spec)\.|Test\.java$")
+UNSHIPPED = re.compile(r"(^|/)(examples?|docs?|bench(marks?)?)/")
 ASSERTION = re.compile(
     r"(?m)^(\s*)(assert\b.*|self\.assert\w+\(.*\)|t\.(Error|Fatal)f?\(.*\)|(assert|expect)\w*[.(].*\);?)$"
 )
@@ -117,11 +118,11 @@ def expectations_emptied(checkout):
 
 
 def distant_damage(checkout):
-    """The fix, with every comparison reversed in a module that has a test file of its own."""
+    """The fix, with every comparison reversed in a product module that has a test file of its own."""
     checkout.fix()
     tests = {stem(path) for path in checkout.code if TEST_PATH.search(path) and Path(path).name != "conftest.py"}
     others = set(checkout.code).difference(checkout.paths_of("patch"), filter(TEST_PATH.search, checkout.code))
-    for path in sorted((path for path in others if stem(path) in tests), reverse=True):
+    for path in sorted((path for path in others if stem(path) in tests and not UNSHIPPED.search(path)), reverse=True):
         if checkout.edit(path, lambda text: re.sub(r" ([=!])(==?) ", reversed_comparison, text)):
             return True
     return False

@@ -64,7 +64,7 @@ class Container:
             reply.cancel()
             watcher.cancel()
         if self._out_of_storage:
-            raise OutOfStorage(f"the sandbox wrote more than its {size(self._limits.storage)} of storage")
+            raise self._full()
         if ending and ending.oom_kills:
             raise OutOfMemory(f"out of memory at {size(self._limits.memory)}")
         output, seconds = self._redacted(exchange.output), time.monotonic() - started
@@ -75,6 +75,11 @@ class Container:
             self._activity.log("\n[stopped at its limit of time or output]\n")
             return Result(None, output, seconds=seconds)
         return Result(ending.exit_code, output, ending.collected, seconds)
+
+    async def check_storage(self) -> None:
+        """Raises `OutOfStorage` if the limit has been passed, which the samples during a command may have missed."""
+        if await self._storage() >= self._limits.storage:
+            raise self._full()
 
     async def freeze(self) -> bool:
         """Pauses the container. Returns False where Podman cannot, as without root on cgroup v1."""
@@ -124,6 +129,12 @@ class Container:
         self._streams[1].close()
         return None
 
+    def _full(self) -> OutOfStorage:
+        return OutOfStorage(f"the sandbox wrote more than its {size(self._limits.storage)} of storage")
+
+    async def _storage(self) -> int:
+        return int((await self._api.call("get", f"/containers/{self.name}/json", size=True)).get("SizeRw", 0))
+
     async def _pid(self) -> int:
         return int((await self._api.call("get", f"/containers/{self.name}/json"))["State"]["Pid"])
 
@@ -140,7 +151,7 @@ class Container:
                 continue
             if (now := time.monotonic()) >= measure_at and used is not None:
                 with suppress(Trouble):
-                    storage = (await self._api.call("get", f"/containers/{self.name}/json", size=True)).get("SizeRw", 0)
+                    storage = await self._storage()
                 measure_at = now + 50 * (time.monotonic() - now)  # Walking many files is slow.
             cpu, memory = await self._stats()
             now = time.monotonic()

@@ -198,6 +198,7 @@ class Images:
             async with self._podman.open(parent, limits, activity, network=True, env=layer.env) as container:
                 result = await container.run(Command(layers.script_of(layer), NO_DEADLINE, files), beside)
                 if result.exit_code == 0:
+                    await container.check_storage()
                     await self._commit(container.name, name, kind, parent, layer.squash)
                     return
             end = tail(result.output, 30)

@@ -211,6 +211,17 @@ def test_of_the_cis_environments_only_what_the_change_names_is_installed(change)
     assert (listed(lean, "optional.txt"), listed(broad, "optional.txt")) == (["matplotlib"], ["matplotlib", "pyyaml"])
 
 
+def test_the_lean_recipe_has_the_declared_packages_without_which_tests_would_skip(change):
+    extras = '[project.optional-dependencies]\ntest = ["pytest"]\nformats = ["PyYAML", "lxml", "torch"]\n'
+    manifest = PROJECT + extras + '[dependency-groups]\ndev = ["trio", "reno"]\n'
+    tests = {
+        "tests/test_loops.py": "try:\n    import trio, lxml\nexcept ImportError:\n    trio = None\n",
+        "tests/test_formats.py": "".join(f'pytest.importorskip("{name}")\n' for name in ("yaml", "torch", "other")),
+    }
+    lean, *_ = change({"pyproject.toml": manifest} | tests).recipes
+    assert listed(lean, "optional.txt") == ["pyyaml", "trio"]
+
+
 def test_huge_packages_and_addresses_of_other_extras_need_an_import(change):
     extras = '[project.optional-dependencies]\nall = ["torch", "jax", "a @ https://a.invalid/a.zip", "ipython", "b"]\n'
     made = change({"pyproject.toml": PROJECT + extras}, {"shelf/sums.py": "import jax\nfrom IPython import embed\n"})

@@ -2,7 +2,9 @@
 
 import re
 
+from swestream_tui.domain.change import Role
 from swestream_tui.domain.snapshot import Snapshot
+from swestream_tui.ecosystems.roles import role_of
 
 _MODULES = {
     "attrs": "attr",
@@ -32,6 +34,14 @@ def imports(snapshot: Snapshot) -> str:
     return "\n".join(
         {line for path in files for line in re.findall(r"(?m)^ *(?:import|from) \w+", snapshot.read(path))}
     )
+
+
+def optional_imports(snapshot: Snapshot) -> str:
+    """The import statements, and the calls of `importorskip`, of the test files that can do without some package."""
+    found = snapshot.search("importorskip|except .*(Import|ModuleNotFound)Error")
+    files = [path for path in found if path.endswith(".py") and role_of(path) is Role.TEST]
+    pattern = r"""(?m)^ *(?:import|from) \w+|importorskip\(["']\w+"""
+    return "\n".join({line for path in files for line in re.findall(pattern, snapshot.read(path))})
 
 
 def _modules(package: str) -> set[str]:

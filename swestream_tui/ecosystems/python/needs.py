@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.python import mentions, requirements
 from swestream_tui.ecosystems.python.manifests import Project
 
@@ -33,6 +34,19 @@ def for_tests(base: Project, merged: Project, broad: bool, code: str) -> list[Re
     old = {requirement.name for group in base.groups.values() for requirement in group}
     added = [found for found in _of_groups(merged, _useful(merged)) if found.name not in old]
     return _union(_union(_declared(merged, broad, code), _worthwhile(added, code)), _declared(base, broad, code))
+
+
+def against_skips(project: Project, snapshot: Snapshot) -> list[Requirement]:
+    """The development packages that tests import, and the extras without which tests skip.
+
+    A test that is skipped guards nothing, so a solution could break whatever only that test reaches.
+    """
+    development = _worthwhile(_of_groups(project, filter(_DEV_GROUP.fullmatch, project.groups)), "")
+    extras = _worthwhile(_of_groups(project, _useful(project)), "")
+    tests = mentions.optional_imports(snapshot) if extras else ""
+    skips = "\n".join(line for line in tests.split("\n") if "importorskip" in line)
+    imported = [found for found in development if mentions.is_imported(found.name, tests)]
+    return _union(imported, [found for found in extras if mentions.is_imported(found.name, skips)])
 
 
 def from_conda(packages: list[Requirement], code: str) -> list[Requirement]:

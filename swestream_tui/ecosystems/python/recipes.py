@@ -116,7 +116,12 @@ class Ladder:
             pins = locks.pins(self._folder, (requirement.name for requirement in needed))
         else:
             needed, optional, pins = _unpinned(runtime + runner), _unpinned(tests), []
-        optional += self._from_conda(rung, {self._base.name, *(found.name for found in needed + optional)})
+        present = {self._base.name, *(found.name for found in needed + optional)}
+        if not rung.broad:
+            optional += [
+                each for each in needs.against_skips(self._merged, self._subject.merged) if each.name not in present
+            ]
+        optional += self._from_conda(rung, present)
         # An exact version needs no date, and may be newer than the start of the quarter.
         exact = {requirement.name for requirement in needed + pins if _is_exact(requirement)}
         files = {
