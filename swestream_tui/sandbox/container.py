@@ -76,6 +76,11 @@ class Container:
             return Result(None, output, seconds=seconds)
         return Result(ending.exit_code, output, ending.collected, seconds)
 
+    @property
+    def reached(self) -> Collection[str]:
+        """The hosts that have taken a connection from it, as far as its fence has seen."""
+        return self._fence.reached if self._fence else ()
+
     async def check_storage(self) -> None:
         """Raises `OutOfStorage` if the limit has been passed, which the samples during a command may have missed."""
         if await self._storage() >= self._limits.storage:

@@ -204,7 +204,7 @@ class Images:
             end = tail(result.output, 30)
             if "No space left on device" in end:
                 raise Trouble("the disk is full")
-            if problem := outages.failing_index(end):
+            if problem := outages.failing_index(end) or outages.faltering_host(end, container.reached):
                 if last_try:
                     raise Trouble(f"{problem}: {BuildFailed(layer.name, end)}")
                 continue

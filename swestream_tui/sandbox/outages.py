@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 
 BUSY = r"\b(?:429|50[0234])\b.{0,40}(?:Too Many|Server Error|Bad Gateway|Unavailable|Time-?out)|\bE(?:429|50[0234])\b"
 OFFLINE = (
@@ -11,6 +12,7 @@ OFFLINE = (
     r"|ECONNREFUSED"
 )
 DENIED = r"\b40[13]\b.{0,40}(?:Unauthorized|Forbidden|Credentials)|(?:Unauthorized|Forbidden) \(40[13]\)|\bE40[13]\b"
+_BROKEN_OFF = r"timed out|ETIMEDOUT|ECONNRESET|[Cc]onnection reset|error reading a body from connection"
 _UNDATED = "the package index gives no upload dates"
 """As sandboxes/python/dependencies.sh says it."""
 _NOT_NETWORK = r"Could not resolve (?:dependenc|all |[\w.-]+:[\w.-]+:)"
@@ -30,13 +32,24 @@ def failing_index(log: str) -> str | None:
     if _UNDATED in log:
         return f"dependencies cannot be resolved as of the commit, since {_UNDATED}"
     indexes = {host for name in _INDEX_VARIABLES for host in _HOST.findall(os.environ.get(name, ""))}
-    lines = re.sub(_NOT_NETWORK, "", log).split("\n")
     for sign, what in ((DENIED, "refuses access"), (f"{BUSY}|{OFFLINE}", "cannot be reached")):
-        for number, line in enumerate(lines):
-            if not re.search(sign, line):
-                continue
+        if host := _blamed(log, sign, indexes):
+            return f"the package index {host} {what}"
+    return None
+
+
+def faltering_host(log: str, reached: Collection[str]) -> str | None:
+    """What went wrong with a host that this same build has `reached`, and that is therefore not gone."""
+    host = _blamed(log, _BROKEN_OFF, reached)
+    return host and f"{host} answers only some of the time"
+
+
+def _blamed(log: str, sign: str, suspects: Collection[str]) -> str | None:
+    lines = re.sub(_NOT_NETWORK, "", log).split("\n")
+    for number, line in enumerate(lines):
+        if re.search(sign, line):
             # Tools wrap their messages, so the address may stand a little above the error.
             hosts = _HOST.findall(line) or _HOST.findall(" ".join(lines[max(number - 3, 0) : number]))[-1:]
-            if host := next((host for host in hosts if host in indexes), None):
-                return f"the package index {host} {what}"
+            if host := next((host for host in hosts if host in suspects), None):
+                return host
     return None

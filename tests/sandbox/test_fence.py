@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from swestream_tui.activity import Activity
 from swestream_tui.domain.errors import Fatal, Trouble
 from swestream_tui.sandbox.fence.dns import Query, Status
-from swestream_tui.sandbox.fence.policy import is_local
+from swestream_tui.sandbox.fence.policy import Policy, is_local
 from swestream_tui.sandbox.fence.process import open_fence
 from swestream_tui.sandbox.images import BuildFailed
 from swestream_tui.sandbox.network import named_endpoints
@@ -149,3 +149,12 @@ def test_a_question_is_answered_with_the_stand_in():
 def test_no_packet_breaks_the_name_server(start, noise, end):
     query = Query.parse(QUESTION[:start] + noise + QUESTION[end:])
     assert query is None or (query.name.isprintable() and len(query.reply(Status.OK)) < 512)
+
+
+async def test_a_burst_of_connections_asks_the_name_server_once(monkeypatch):
+    asked, look_up = [], socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda host, *rest: asked.append(host) or look_up(host, *rest))
+    policy = Policy([("localhost", 8080)])
+    answers = await asyncio.gather(*(policy.allowed("localhost", 8080) for _ in range(50)))
+    assert asked == [b"localhost"]
+    assert all(ip_address("127.0.0.1") in answer for answer in answers)

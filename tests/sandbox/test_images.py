@@ -11,7 +11,7 @@ from swestream_tui.domain.errors import OutOfMemory, Trouble
 from swestream_tui.domain.recipe import Layer, Recipe
 from swestream_tui.engine import disk
 from swestream_tui.sandbox.images import BuildFailed, Images
-from swestream_tui.sandbox.outages import failing_index
+from swestream_tui.sandbox.outages import failing_index, faltering_host
 from swestream_tui.sources.mirror import Mirror
 from tests.support.podman import podman
 
@@ -112,3 +112,10 @@ async def test_u3_an_index_that_refuses_access_is_our_trouble(build, base, monke
 def test_u3_only_a_shared_index_is_blamed(monkeypatch, log, problem):
     monkeypatch.setenv("NPM_CONFIG_REGISTRY", "https://me:hush@mirror.example/")
     assert failing_index(log) == (problem and f"the package index mirror.example {problem}")
+
+
+def test_a_time_out_of_a_host_that_the_build_has_reached_is_our_trouble():
+    log = "error sending request for url (https://files.example/a.whl)\n  cause: operation timed out"
+    assert faltering_host(log, ["files.example"]) == "files.example answers only some of the time"
+    assert faltering_host(log, ["index.example"]) is None
+    assert faltering_host("GET https://files.example/a.whl: 404 Not Found", ["files.example"]) is None

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
@@ -27,12 +28,14 @@ _LOCAL = [
 ]
 _IPV6_INTERNET = IPv6Network("2000::/3")
 _NAT64 = IPv6Network("64:ff9b::/96")
+_LOOKUP_SECONDS = 60
 
 
 class Policy:
     def __init__(self, named: Collection[Endpoint]) -> None:
         """`named` are the mirrors and proxies, which may be local."""
         self._named = named
+        self._lookups: dict[str, tuple[float, asyncio.Task[list[Address]]]] = {}
 
     @property
     def ports(self) -> list[int]:
@@ -43,14 +46,26 @@ class Policy:
 
         Connect to these, and not to the name, which may mean another address by then.
         """
-        addresses = await _resolve(host)
+        addresses = await self._addresses(host)
         own = list(_own_networks())
         allowed = {each for each in addresses if port in (None, *PUBLIC_PORTS) and not is_local(each, own)}
         if len(allowed) < len(addresses):
             for name in {name for name, at in self._named if port in (None, at)}:
                 with suppress(socket.gaierror):
-                    allowed.update(await _resolve(name))
+                    allowed.update(await self._addresses(name))
         return [each for each in addresses if each in allowed]
+
+    async def _addresses(self, host: str) -> list[Address]:
+        """Installers open dozens of connections at once, and name servers drop such bursts, so one lookup serves all."""
+        now = time.monotonic()
+        self._lookups = {name: each for name, each in self._lookups.items() if each[0] > now}
+        if host not in self._lookups:
+            self._lookups[host] = (now + _LOOKUP_SECONDS, asyncio.create_task(_resolve(host)))
+        try:
+            return await asyncio.shield(self._lookups[host][1])
+        except socket.gaierror:
+            self._lookups.pop(host, None)
+            raise
 
 
 def is_local(address: Address, own: Collection[IPv4Network | IPv6Network] = ()) -> bool:

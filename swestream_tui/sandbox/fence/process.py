@@ -15,6 +15,8 @@ class Fence:
     def __init__(self, relay: asyncio.subprocess.Process) -> None:
         self._relay = relay
         self._refused: list[str] = []
+        self.reached: list[str] = []
+        """The hosts that have taken a connection."""
 
     def refusals(self) -> str:
         """A line for each destination that was refused since the last call."""
@@ -26,7 +28,8 @@ class Fence:
     async def listen(self) -> None:
         assert self._relay.stdout
         async for line in self._relay.stdout:
-            self._refused.append(line.decode().strip())
+            event, _, destination = line.decode().strip().partition(" ")
+            (self.reached if event == "reached" else self._refused).append(destination)
 
 
 @asynccontextmanager

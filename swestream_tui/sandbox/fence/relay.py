@@ -1,13 +1,14 @@
 """The process that carries one container's connections. It ends when its stdin does, and so with the engine.
 
 Arguments: the container's process id, its network namespace, and each named HOST:PORT.
-It prints `ready`, and then a line for each destination that it refuses.
+It prints `ready`, and then a line for each destination that it has `refused`, and each host that it has `reached`.
 """
 
 import asyncio
 import socket
 import struct
 import sys
+from collections import defaultdict
 from contextlib import suppress
 
 from swestream_tui.sandbox.fence.dns import Query, StandIns, Status
@@ -17,7 +18,7 @@ from swestream_tui.sandbox.fence.policy import Address, Policy
 MOST_CONNECTIONS = 400
 """More wait their turn. Each takes two of the 1,024 files that a process may usually open."""
 MOST_QUERIES = 256
-MOST_REFUSALS = 20
+MOST_TOLD = 20
 CONNECT_SECONDS = 30
 STAGGER_SECONDS = 0.25
 """How long one address gets before the next is tried beside it."""
@@ -26,7 +27,7 @@ STAGGER_SECONDS = 0.25
 class Relay:
     def __init__(self, policy: Policy) -> None:
         self._policy, self._stand_ins = policy, StandIns()
-        self._refused: set[str] = set()
+        self._told: defaultdict[str, set[str]] = defaultdict(set)
         self._room = asyncio.Semaphore(MOST_CONNECTIONS)
         self._queries: set[asyncio.Task[None]] = set()
 
@@ -60,7 +61,7 @@ class Relay:
         except socket.gaierror as error:
             return query.reply(Status.SERVER_FAILURE if error.errno == socket.EAI_AGAIN else Status.NO_SUCH_NAME)
         if not allowed:
-            self._refuse(query.name)
+            self._tell("refused", query.name)
             return query.reply(Status.NO_SUCH_NAME)
         return query.reply(Status.OK, self._stand_ins.address_of(query.name))
 
@@ -78,9 +79,10 @@ class Relay:
                 address, port = inside.getsockname()
                 host = self._stand_ins.host_of(address)
                 if not (addresses := await self._policy.allowed(host, port)):
-                    self._refuse(f"{host}:{port}")
+                    self._tell("refused", f"{host}:{port}")
                     raise ConnectionRefusedError
                 with await _connect(addresses, port) as outside:
+                    self._tell("reached", host)
                     async with asyncio.TaskGroup() as both_ways:
                         both_ways.create_task(_copy(inside, outside))
                         both_ways.create_task(_copy(outside, inside))
@@ -90,10 +92,10 @@ class Relay:
             finally:
                 self._room.release()
 
-    def _refuse(self, destination: str) -> None:
-        if destination not in self._refused and len(self._refused) < MOST_REFUSALS:
-            self._refused.add(destination)
-            print(destination, flush=True)
+    def _tell(self, event: str, destination: str) -> None:
+        if destination not in (told := self._told[event]) and len(told) < MOST_TOLD:
+            told.add(destination)
+            print(event, destination, flush=True)
 
 
 async def _connect(addresses: list[Address], port: int) -> socket.socket:
