@@ -21,6 +21,8 @@ GRACE_SECONDS = 20
 """How long a stopped command may take to die."""
 OVERTIME_SECONDS = 5
 """How much longer a starved command runs before it is looked at again."""
+FASTEST_WRITING = 2**30
+"""Bytes a second. Podman walks a whole image to measure a container, so that waits until the limit could be near."""
 
 
 class Container:
@@ -35,7 +37,8 @@ class Container:
     ) -> None:
         self.name = name
         self._api, self._streams, self._limits, self._activity, self._online = api, streams, limits, activity, online
-        self._out_of_storage = False
+        self._stored, self._rest_until = 0, 0.0
+        self._could_fill_at = time.monotonic() + limits.storage / FASTEST_WRITING
         self._fence: Fence | None = None
 
     @asynccontextmanager
@@ -63,8 +66,7 @@ class Container:
         finally:
             reply.cancel()
             watcher.cancel()
-        if self._out_of_storage:
-            raise self._full()
+        self._raise_if_full()
         if ending and ending.oom_kills:
             raise OutOfMemory(f"out of memory at {size(self._limits.memory)}")
         output, seconds = self._redacted(exchange.output), time.monotonic() - started
@@ -83,8 +85,9 @@ class Container:
 
     async def check_storage(self) -> None:
         """Raises `OutOfStorage` if the limit has been passed, which the samples during a command may have missed."""
-        if await self._storage() >= self._limits.storage:
-            raise self._full()
+        if time.monotonic() >= self._could_fill_at:
+            await self._measure()
+        self._raise_if_full()
 
     async def freeze(self) -> bool:
         """Pauses the container. Returns False where Podman cannot, as without root on cgroup v1."""
@@ -134,11 +137,16 @@ class Container:
         self._streams[1].close()
         return None
 
-    def _full(self) -> OutOfStorage:
-        return OutOfStorage(f"the sandbox wrote more than its {size(self._limits.storage)} of storage")
+    def _raise_if_full(self) -> None:
+        if self._stored >= self._limits.storage:
+            raise OutOfStorage(f"the sandbox wrote more than its {size(self._limits.storage)} of storage")
 
-    async def _storage(self) -> int:
-        return int((await self._api.call("get", f"/containers/{self.name}/json", size=True)).get("SizeRw", 0))
+    async def _measure(self) -> None:
+        started = time.monotonic()
+        with suppress(Trouble):
+            self._stored = (await self._api.call("get", f"/containers/{self.name}/json", size=True)).get("SizeRw", 0)
+        self._could_fill_at = started + (self._limits.storage - self._stored) / FASTEST_WRITING
+        self._rest_until = started + 50 * (time.monotonic() - started)
 
     async def _pid(self) -> int:
         return int((await self._api.call("get", f"/containers/{self.name}/json"))["State"]["Pid"])
@@ -149,23 +157,20 @@ class Container:
 
     async def _watch(self, exchange: wire.Exchange) -> None:
         """Samples usage, and enforces the storage limit, which Podman cannot do on ext4."""
-        then, used, storage, measure_at = time.monotonic(), None, 0, 0.0
-        while not self._out_of_storage:
+        then, used = time.monotonic(), None
+        while self._stored < self._limits.storage:
             await asyncio.sleep(SAMPLE_SECONDS if used is not None else SAMPLE_SECONDS / 2)
             if self._activity.parked:
                 continue
-            if (now := time.monotonic()) >= measure_at and used is not None:
-                with suppress(Trouble):
-                    storage = await self._storage()
-                measure_at = now + 50 * (time.monotonic() - now)  # Walking many files is slow.
+            if time.monotonic() >= max(self._could_fill_at, self._rest_until):
+                await self._measure()
             cpu, memory = await self._stats()
             now = time.monotonic()
-            usage = Usage(0 if used is None else (cpu - used) / (now - then), memory, storage)
+            usage = Usage(0 if used is None else (cpu - used) / (now - then), memory, self._stored)
             then, used = now, cpu
             self._activity.usage = usage
             if self._activity.on_usage:
                 self._activity.on_usage(usage, self._limits)
-            self._out_of_storage = storage >= self._limits.storage
         exchange.stop()
 
     async def _stats(self) -> tuple[float, int]:

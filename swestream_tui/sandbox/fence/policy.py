@@ -56,7 +56,7 @@ class Policy:
         return [each for each in addresses if each in allowed]
 
     async def _addresses(self, host: str) -> list[Address]:
-        """Installers open dozens of connections at once, and name servers drop such bursts, so one lookup serves all."""
+        """Installers open many connections at once, and name servers drop such bursts, so they share a lookup."""
         now = time.monotonic()
         self._lookups = {name: each for name, each in self._lookups.items() if each[0] > now}
         if host not in self._lookups:
