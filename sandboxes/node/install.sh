@@ -6,6 +6,9 @@ export npm_config_audit=false npm_config_fund=false npm_config_update_notifier=f
 # Tests that need a browser get Debian's.
 export PUPPETEER_SKIP_DOWNLOAD=true PUPPETEER_SKIP_CHROMIUM_DOWNLOAD=true PLAYWRIGHT_SKIP_BROWSER_DOWNLOAD=1
 export CYPRESS_INSTALL_BINARY=0 CHROMEDRIVER_SKIP_DOWNLOAD=true
+# Lock files name git packages by SSH, for which a build has neither a key nor a program.
+export GIT_CONFIG_COUNT=2 GIT_CONFIG_KEY_0=url.https://.insteadOf GIT_CONFIG_VALUE_0=ssh://git@
+export GIT_CONFIG_KEY_1=url.https://github.com/.insteadOf GIT_CONFIG_VALUE_1=git@github.com:
 
 with_npm() {
     local tries

@@ -1,12 +1,15 @@
 """Finding the tests that never end before a fix, so that an endless loop can be a task's fault."""
 
+import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 
 from swestream_tui.domain.outcome import HANGS, Outcome, TestResult, TestRun
 
-_MOST_WAITS = 12
+_MOST_WAITS = 24
 """The search ends after this many runs that had to be stopped."""
+_GROUPS = 8
+"""A run that ends costs far less than one that must be stopped, so suspects are split into many groups at once."""
 
 
 def hang_limit(after: TestRun, least: float) -> float:
@@ -26,14 +29,14 @@ class HangFinder:
     _waits: int = 0
 
     async def find(self, suspects: Sequence[str]) -> list[str]:
-        """Those of the suspects that hang, found by halving."""
-        if not suspects or self._waits >= _MOST_WAITS or not (await self._briefly(suspects)).timed_out:
-            return []
-        self._waits += 1
-        if len(suspects) == 1:
-            return list(suspects)
-        half = len(suspects) // 2
-        return await self.find(suspects[:half]) + await self.find(suspects[half:])
+        """Those of the suspects that hang, found by splitting them again and again."""
+        hung: list[str] = []
+        size = max(math.ceil(len(suspects) / _GROUPS), 1)
+        for group in (suspects[start : start + size] for start in range(0, len(suspects), size)):
+            if self._waits < _MOST_WAITS and (await self._briefly(group)).timed_out:
+                self._waits += 1
+                hung += group if len(group) == 1 else await self.find(group)
+        return hung
 
     async def others(self, hung: Sequence[str], seconds: float) -> TestRun:
         """A run of all the other tests, in which the hung ones count as failed."""

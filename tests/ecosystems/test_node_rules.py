@@ -132,6 +132,12 @@ def test_a_tool_that_the_tests_import_is_installed(change):
     assert installed(change(base).recipes[0])["devDependencies"] == {"eslint": "8"}
 
 
+def test_a_package_from_outside_the_registry_is_installed_only_if_it_is_imported(change):
+    kept = {"used": "someone/used#v1", "alias": "npm:@scope/other@1", "near": "../near"}
+    base = manifest(devDependencies=kept | {"timer": "github:someone/timer", "old": "git+ssh://git@host.test/old"})
+    assert installed(change(base | {"test/a.test.js": "require('used');"}).recipes[0])["devDependencies"] == kept
+
+
 def test_the_dependencies_of_both_sides_are_installed(change):
     made = change(manifest(dependencies={"old": "1"}), EDIT | manifest(dependencies={"new": "2"}))
     assert installed(made.recipes[0])["dependencies"] == {"new": "2", "old": "1"}

@@ -33,6 +33,8 @@ _BUILT_IN = {
     "util",
 }
 """Modules of Node.js whose names are also those of common packages."""
+_ADDRESS = re.compile(r"(git[\w+]*|bitbucket|gist|https?):|\w[\w.-]*/[\w.-]+(#|$)")
+"""Such a package may have moved or gone since."""
 _OTHER_BROWSERS = re.compile(r"(?<!chrome)-launcher$")
 _BUILD_TOOLS = re.compile(
     r"(rollup|rolldown|webpack|gulp|grunt|tsup|tsdown|microbundle|unbuild|browserify|uglify|terser)(-.*)?|@rollup/.*"
@@ -88,9 +90,10 @@ def for_karma(root: Package, settings: str) -> set[str]:
 
 
 def unused(root: Package, built: bool) -> set[str]:
-    """The development tools that neither the source nor the tests import."""
-    declared = {name for member in root.members for name in member.strings("devDependencies")}
+    """The development tools, and the packages from outside the registry, that neither the source nor tests import."""
+    declared = {name: at for member in root.members for name, at in member.strings("devDependencies").items()}
     tools = {name for name in declared if _TOOLS.fullmatch(name) or (not built and _BUILD_TOOLS.fullmatch(name))}
+    tools |= {name for name, at in declared.items() if _ADDRESS.match(at)}
     for member in root.members:
         tools -= {member.name, *member.strings("peerDependencies")}
     pattern = "|".join(re.sub(r"[^\w@/-]", ".", name) for name in sorted(tools))
