@@ -37,10 +37,9 @@ async def widen(
     except Unsupported:
         everything = []
     rest = sorted(set(everything).difference(narrow.plan.files))
+    sizes, limit = tries(len(rest), likely_share, trial.pair.after.seconds, seconds)
     # A longer run would need a longer time limit, within which a test that seemed to hang might end.
-    has_room = trial.pair.after.seconds < seconds / 2 and not trial.pair.before.hung
-    sizes = (math.ceil(len(rest) * likely_share / _SHRINK**step) for step in range(_TRIES))
-    for size in dict.fromkeys(sizes) if rest and has_room else ():
+    for size in () if trial.pair.before.hung else sizes:
         more = spread(rest, size)
         if size < len(rest):
             more = sorted({*more, *await asyncio.to_thread(_guards_of_callers, runner, everything)})
@@ -49,9 +48,22 @@ async def widen(
             break
         wide = replace(runner, suite=replace(narrow, plan=replace(plan, unprivileged=narrow.plan.unprivileged)))
         runner.bench.activity.say(f"trial: with {len(more):,} of the {len(rest):,} other test files")
-        if wider := await _trial_within(wide, seconds, runner, trial):
+        if wider := await _trial_within(wide, limit, runner, trial):
             return _measured(wide.suite, everything), wider
     return _measured(narrow, everything), trial
+
+
+def tries(files: int, likely_share: float, affected_seconds: float, seconds: float) -> tuple[list[int], float]:
+    """How many of the other test files each try takes, and the seconds that its run gets.
+
+    Where the affected tests alone take most of the `seconds`, the others still get half. Each try then costs so much
+    that there is only one.
+    """
+    shares = [likely_share / _SHRINK**step for step in range(_TRIES)]
+    if affected_seconds > seconds / 2:
+        shares = [min(likely_share, 1 / _SHRINK ** (_TRIES - 1))]
+    sizes = dict.fromkeys(math.ceil(files * share) for share in shares) if files and seconds else ()
+    return list(sizes), max(seconds, affected_seconds + seconds / 2)
 
 
 def likely_share(neighbour: Dossier, seconds: float) -> float:
