@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import clock
 import console
 import overlay
 from binary import Binary
@@ -20,9 +21,9 @@ class DoesNotCompile(Exception):
 
 
 class Compiler:
-    def __init__(self, replaced):
-        """`replaced` holds the text to compile in place of some files, by path."""
-        self._texts = overlay.recording() | replaced
+    def __init__(self, clock_offset):
+        self._clock_offset = clock_offset
+        self._texts = overlay.recording() | (clock.movable() if clock_offset else {})
 
     def build(self, package):
         folder, seal = package["folder"], secrets.token_hex(16)
@@ -31,7 +32,7 @@ class Compiler:
         # Some tests know that they are tests by the name that `go test` gives their binary.
         path = Path(tempfile.mkdtemp(), f"{package['binary']}.test")
         command = ["go", "test", "-c", "-vet=off", f"-p={os.environ['CPUS']}", *package["flags"], "-o", path]
-        command.append(f"-ldflags=-X=testing.swestreamSeal={seal}")
+        command.append(f"-ldflags=-X=testing.swestreamSeal={seal} -X=time.swestreamOffset={self._clock_offset}")
         errors = self._run(command, folder, {})
         # A solver cannot know which names the hidden tests use for their helpers, so the tests give way.
         if not path.exists() and _CLASH.search(errors) and (renamed := _renamed_tests(package)):

@@ -7,7 +7,6 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE))
-import clock  # noqa: E402
 import reporting  # noqa: E402
 import settings  # noqa: E402
 import subset  # noqa: E402
@@ -41,8 +40,7 @@ def results():
         settings.settle_workspace(folder, wanted)
     for folder, wanted in plan["modules"].items():
         settings.settle_module(folder, wanted)
-    offset = int(os.environ.get("SWESTREAM_CLOCK_OFFSET", 0))
-    compiler = Compiler(clock.moved(offset) if offset and plan["reads_clock"] else {})
+    compiler = Compiler(int(os.environ.get("SWESTREAM_CLOCK_OFFSET", 0)))
     batches = (packages[start : start + BATCH] for start in range(0, len(packages), BATCH))
     return [result for batch in batches for result in batch_results(batch, compiler, ids)]
 

@@ -45,14 +45,15 @@ def test_the_fix_passes_offline(rig, history, layout):
     assert run.outcomes == {"host.test/shelf::TestAnswer": Outcome.PASSED}, run.output
 
 
-@pytest.mark.optional
 @pytest.mark.sandbox
 def test_w5_the_moved_clock_reaches_go(rig, history):
     source = 'package shelf\n\nimport "time"\n\nvar Answer = min(3, time.Now().Year()-%d)\n'
     history.commit("Start", {"go.mod": MODULE, "shelf.go": source % 0})
     change = Change(history, {"shelf.go": source % date.today().year, "shelf_test.go": TEST}, "go")
-    run = rig.run(rig.build(change), change, change.fix, clock_offset=4 * 365 * 86400)
-    assert run.outcomes == {"host.test/shelf::TestAnswer": Outcome.PASSED}, run.output
+    image = rig.build(change)
+    for offset, outcome in ((4 * 365 * 86400, Outcome.PASSED), (0, Outcome.FAILED)):
+        run = rig.run(image, change, change.fix, clock_offset=offset)
+        assert run.outcomes == {"host.test/shelf::TestAnswer": outcome}, run.output
 
 
 @pytest.mark.optional

@@ -182,12 +182,6 @@ def test_w16_a_solution_cannot_add_a_module_or_a_workspace(change):
     assert protected(made, "tool/go.mod", "vendoring.go", *kept) == kept
 
 
-def test_w5_the_clock_is_moved_only_for_code_that_reads_it(change):
-    reading = change({"now.go": "package shelf\nvar now = time.Now\n"})
-    vendored = change({"vendor/a/now.go": "package a\nvar now = time.Now()\n"})
-    assert [json.loads(made.plan.helpers["plan.json"])["reads_clock"] for made in (reading, vendored)] == [True, False]
-
-
 def test_a_repository_without_tests_says_so(change):
     with pytest.raises(Unsupported, match=r"_test\.go"):
         _ = change({"sums_test.go": None}).plan

@@ -16,7 +16,6 @@ _COMMAND = 'GOPROXY=off GOSUMDB=off GOTOOLCHAIN=local GOENV=off exec /usr/bin/py
 _BUILDING = ("compiler.py", "settings.py", "overlay.py", "clock.py", "rename.go")
 _RUNNING = ("run.py", "binary.py", "messages.py", "reader.py")
 _FAMILY = r"^(?:.*?::[^/]*|.*)"
-_READS_CLOCK = r"time\.(Now|Since|Until)([^[:alnum:]]|$)"
 
 
 def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
@@ -30,7 +29,6 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
     spec = {
         "modules": {folder: _wanted(subject, module) for folder, module in used.items()},
         "workspaces": {layout.folder_of(path): _wanted_in_workspace(subject, path) for path in workspaces},
-        "reads_clock": any(map(layout.is_built, subject.merged.search(_READS_CLOCK))),
         "packages": [
             {
                 "folder": package.folder,

@@ -19,6 +19,10 @@ _ENV = {
     "CC": "gcc",
     "CXX": "g++",
 }
+_TESTING = """\
+/usr/bin/python3 -I "$INPUT/clock.py"
+warm testing/internal/testdeps
+go build testing/internal/testdeps"""
 _VERSIONS = """\
 go env GOVERSION
 find /opt/go/pkg/mod -path /opt/go/pkg/mod/cache -prune -o -name '*@*' -prune -printf '%P\\n' 2>/dev/null | sort"""
@@ -29,7 +33,7 @@ def ladder(subject: ChangeInRepo) -> Iterator[Recipe]:
     roots = {package.module.folder: package.module for package in packages} or {".": modules.read(subject.merged, ".")}
     local = [module for root in roots.values() for module in modules.with_local(subject.merged, root)]
     imports = _imports(subject.base, [package.folder for package in packages], local)
-    layers = [_layer("testing", "warm testing/internal/testdeps\ngo build testing/internal/testdeps", env=_ENV)]
+    layers = [_layer("testing", _TESTING, {"clock.py": shipped.read("sandboxes/go/clock.py")}, _ENV)]
     if any(path.startswith("net/http") for path in imports):
         layers.append(_layer("net/http", "warm net/http/httptest"))
     if files := _manifests(subject, list(roots.values())):
