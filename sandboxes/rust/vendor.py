@@ -5,6 +5,7 @@ A workspace with no lock file gets the releases that were the newest at TIME.
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import invocation
 import skeleton
+import yanked
 
 RESOLVER = "/opt/swestream/bin/cargo"
 DOWNLOADS = Path("/tmp/downloads")
@@ -25,14 +27,24 @@ DEBIAN_PACKAGES = {
 
 def resolver(folder, *arguments):
     env = os.environ | {"CARGO_HOME": str(DOWNLOADS), "RUSTC_BOOTSTRAP": "1"}
-    done = subprocess.run([RESOLVER, *arguments], cwd=folder, env=env, stdout=subprocess.PIPE, text=True)
-    if done.returncode:
-        sys.exit(done.returncode)
-    return done.stdout
+    done = subprocess.run([RESOLVER, *arguments], cwd=folder, env=env, capture_output=True, text=True)
+    print(done.stderr, end="")
+    return done
 
 
 def resolve(folder, time):
-    resolver(folder, "generate-lockfile", "-Zunstable-options", f"--publish-time={time}", "--ignore-rust-version")
+    """Where every release of that time that would do has been yanked since, the newest of them is used all the same."""
+    command = ["generate-lockfile", "-Zunstable-options", f"--publish-time={time}", "--ignore-rust-version"]
+    forgiven = set()
+    while (done := resolver(folder, *command)).returncode:
+        found = re.search(r"for the requirement `([\w-]+) = .*\n +version \S+ is yanked", done.stderr)
+        if not found or found[1].lower() in forgiven:
+            sys.exit(done.returncode)
+        if not forgiven:
+            # Cargo names its copy of an index after the host.
+            hosts = (path.name.rpartition("-")[0] for path in DOWNLOADS.glob("registry/index/*"))
+            command += yanked.serve(f"https://{max(hosts)}", forgiven)
+        forgiven.add(found[1].lower())
     entries = [path for path in DOWNLOADS.glob("registry/index/*/.cache/**/*") if path.is_file()]
     if entries and not any(b'"pubtime"' in path.read_bytes() for path in entries):
         sys.exit("error: the crate index gives no dates of publication, so the crates of the commit's date are unknown")
@@ -68,7 +80,9 @@ def main(time=""):
         resolve(folder, time)
     others = [f"--sync={folder}/Cargo.toml" for folder in folders[1:]]
     VENDOR.mkdir(parents=True)
-    (VENDOR.parent / "config.toml").write_text(resolver(folders[0], "vendor", "--versioned-dirs", *others, VENDOR))
+    if (vendored := resolver(folders[0], "vendor", "--versioned-dirs", *others, VENDOR)).returncode:
+        sys.exit(vendored.returncode)
+    (VENDOR.parent / "config.toml").write_text(vendored.stdout)
     for folder in unlocked:  # The project's own Cargo may be too old to read it.
         (folder / "Cargo.lock").unlink()
     used = set().union(*map(crates_in_use, folders))

@@ -6,6 +6,8 @@ from swestream_tui.domain.change import Role
 from swestream_tui.domain.outcome import Outcome
 from tests.ecosystems.case import Case
 from tests.ecosystems.conformance import *  # noqa: F403
+from tests.ecosystems.rig import Change
+from tests.support.history import History
 
 pytestmark = pytest.mark.optional
 
@@ -202,3 +204,12 @@ def test_the_image_has_its_crates_compiled_as_of_the_commit_and_nothing_of_the_c
     assert "Compiling shelf" in shown
     assert "Compiling itoa" not in shown
     assert "itoa-1.0.18\n" in rig.shell(task.image, task.change.recipes[0].versions)
+
+
+def test_a_crate_whose_releases_of_that_time_are_all_yanked_is_used_all_the_same(rig, tmp_path):
+    history = History(tmp_path / "old", "2023-02-10")
+    manifest = MANIFEST.partition("[workspace]")[0]
+    manifest += '[dependencies]\nfutures-util = { version = "0.3", default-features = false }\n'
+    history.commit("Start", {"Cargo.toml": manifest, "src/lib.rs": BUGGY})
+    change = Change(history, {"src/lib.rs": MENDED + OLD_TESTS}, "rust")
+    assert "futures-util-0.3.26" in rig.shell(rig.build(change), change.recipes[0].versions)

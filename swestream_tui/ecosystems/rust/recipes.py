@@ -39,7 +39,7 @@ _VERSIONS = 'rustc --version\nls "$CARGO_HOME/vendor"'
 
 
 def ladder(subject: ChangeInRepo) -> Iterator[Recipe]:
-    """The last recipe is for when a release of the commit's time has since been yanked."""
+    """The last recipe is for when a release of the commit's time no longer builds."""
     selection, merged_at = Selection(subject), subject.date
     needed, pinned = toolchain.required(selection.workspace), toolchain.pinned(selection.workspace)
     exact = max(needed, pinned or toolchain.current(merged_at.date()))
@@ -72,7 +72,8 @@ class _Builder:
         texts = sorted({skeleton.described(side, side.snapshot) for side in sides if side.table})
         is_locked = all(side.snapshot.read(side.file("Cargo.lock")) for side in sides)
         command = "vendor.py" if is_locked else f"vendor.py {cutoff:%Y-%m-%dT%H:%M:%SZ}"
-        return _layer("crates", command, {f"{number}.json": text for number, text in enumerate(texts)})
+        files = {f"{number}.json": text for number, text in enumerate(texts)}
+        return _layer("crates", command, files | {"yanked.py": shipped.read("sandboxes/rust/yanked.py")})
 
     def _dependencies(self) -> Layer:
         # The grader puts base's lock file back.
