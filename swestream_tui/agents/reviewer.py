@@ -44,7 +44,7 @@ async def review(agents: AgentRunner, mirror: Mirror, task: Task, before: TestRu
         "fix": await fix_in_context(mirror, task),
         "tests": readable(task.test_patch),
         "written": next((file.path for file in files_of(task.suite.generated_patch)), ""),
-        "command": f"{runner.command}\n\n{runner.reader}" if runner else "",
+        "command": f"{runner.command}\n\n{runner.reader}" if runner and runner.command else "",
         "f2p": listed(lists.f2p),
         "p2p": len(lists.p2p),
         "output": before.output,

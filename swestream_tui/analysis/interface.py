@@ -60,6 +60,8 @@ class Interface:
             return False  # The tests got it from its own home, and to name it would tell of the edit.
         if name not in self.on_base or tests.reported_missing(name):
             return True
+        if not new.owners and name not in self.file.old_names and self._is_imported_from_here(name):
+            return True
         if name in self.removed:
             return False
         if new.owners and new.owners[-1] not in self.file.old_names and new.owners[-1] in tests.references:
@@ -74,6 +76,10 @@ class Interface:
             # A dynamic language would have reported it missing. A compiler may have stopped at an earlier error.
             return traits.compiled and tests.failed_to_load
         return name not in self.file.old_names and (tests.failed_to_load or name in tests.members)
+
+    def _is_imported_from_here(self, name: str) -> bool:
+        names_this_file = self.file.new.traits.imports_files and self.file.module in self.tests.imports
+        return names_this_file and name in self.tests.members
 
     def _changed_signature(self, new: Declaration, earlier: list[Declaration]) -> str | None:
         """The function's name, if the tests call it and do not compile against its old signatures."""

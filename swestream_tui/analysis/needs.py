@@ -4,7 +4,6 @@ A fair statement gives every need. `usage.py` reads what the tests use. The fix 
 declarations in `interface.py`, messages and values in `wording.py`, and modules, properties and errors here.
 """
 
-import posixpath
 import re
 from collections.abc import Iterator
 
@@ -53,10 +52,7 @@ def _removed_declarations(file: ParsedFile) -> set[str]:
 
 def _new_module(file: ParsedFile, tests: Usage) -> Iterator[Need]:
     """The file itself, if it is new and the tests import it."""
-    folder, file_name = posixpath.split(file.path)
-    module = file_name.partition(".")[0]
-    if module == file.new.traits.index_stem:
-        module = posixpath.basename(folder)
+    module = file.module
     if not file.old_text and file.new.traits.imports_files and module in tests.imports:
         yield Need(NeedKind.MODULE, module, f"A new module {code(file.path)}", not looks_private(module))
 

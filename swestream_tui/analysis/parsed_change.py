@@ -1,5 +1,6 @@
 """A change's files before and after, parsed once for all the checks. Everything here blocks."""
 
+import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -50,6 +51,13 @@ class ParsedFile:
     @property
     def path(self) -> str:
         return self.patch.path
+
+    @property
+    def module(self) -> str:
+        """The last word of the name by which the file is imported."""
+        folder, name = posixpath.split(self.path)
+        stem = name.partition(".")[0]
+        return posixpath.basename(folder) if stem == self.new.traits.index_stem else stem
 
     @cached_property
     def old(self) -> Outline:

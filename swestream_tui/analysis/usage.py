@@ -31,7 +31,8 @@ class Usage:
         """The largest number of positional arguments that each name is called with."""
         self.failed_to_load = any(before.outcome(test) is Outcome.UNLOADED for test in lists.f2p + lists.p2p)
         """Whether some listed test could not be imported or compiled before the fix."""
-        self._errors = "\n".join(line for line in before.output.split("\n") if _MISSING_NAME.search(line))
+        said = "\n".join([before.output, *(failure.message for failure in before.load_failures)])
+        self._errors = "\n".join(line for line in said.split("\n") if _MISSING_NAME.search(line))
         for file in tests:
             self._read_names(file)
             self._read_strings(file)

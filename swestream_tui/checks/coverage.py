@@ -1,5 +1,6 @@
 """Whether a statement shows or states each behaviour that the listed F2P tests demand."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -36,5 +37,11 @@ def untold(task: Task) -> Iterator[tuple[str, str]]:
     known = {test for each in statement.behaviours for test in each.tests}
     obstacles = {test: each.obstacle for each in missed for test in each.tests}
     for test in task.validation.lists.f2p:
-        if test in obstacles or test not in known:
+        if (test in obstacles or test not in known) and not (statement.by_person and _names(statement.text, test)):
             yield test, obstacles.get(test, "")
+
+
+def _names(text: str, test: str) -> bool:
+    """Whether the text holds at least half of the words of one case's own title, which may spell the case out."""
+    words = tuple(words_of(re.split(r"::|#| > ", test)[-1]))
+    return bool(words) and states(text, Behaviour((test,), words=words))

@@ -39,8 +39,8 @@ def judge(task: Task, needs: Sequence[Need]) -> Finding:
         return Finding(Check.FAIRNESS, False, message, StageName.DESCRIBE, "tests", lines)
     if missed := list(untold(task)):
         test, obstacle = missed[0]
-        message = f"the statement neither shows nor states what {one_line(test, 150)} demands"
-        message += f", and {obstacle}" if obstacle else ""
+        message = "the statement does not tell what a test demands" + (f", and {obstacle}" if obstacle else "")
+        message += f": {one_line(test, 150)}"
         message += f" (and {count(len(missed) - 1, 'more test')})" if missed[1:] else ""
         stage = StageName.TESTS if obstacle else StageName.DESCRIBE
         return Finding(Check.FAIRNESS, False, message, stage, tests=tuple(test for test, _ in missed))

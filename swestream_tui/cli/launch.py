@@ -49,6 +49,13 @@ def _run_in_background(call: Invocation) -> None:
     command = [sys.executable, "-m", "swestream_tui", "run", "--headless", *options]
     with call.workspace.background_log.open("w") as log:
         engine = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
+
+    async def started(db: Database) -> None:
+        """So that an app which is opened at once finds it running."""
+        while engine.poll() is None and (await runs.status(db)).pid != engine.pid:  # noqa: ASYNC110 - another process
+            await asyncio.sleep(0.1)
+
+    call.with_database(started)
     print(f"The engine goes on in process {engine.pid}, writing to {call.workspace.background_log}.")
 
 

@@ -40,7 +40,7 @@ _LIMIT = re.compile(
     r"\bselect\.max_(?:source_files|source_lines|total_lines)|\btests\.run_minutes"
     rf"|\b(?:{'|'.join(StageName)})\.timeout_minutes"
 )
-_RECIPE_OR_MODEL = ("give a recipe, or set a model", StageName.ENVIRONMENT, RECIPE)
+_RECIPE_OR_MODEL = ("mend it in a recipe, or set a model", StageName.ENVIRONMENT, RECIPE)
 _BY_CODE = {
     Reason.NO_TESTS: Remedy("the change has no tests", "set a model, which writes them", StageName.SELECT, MODEL),
     Reason.OVERSIZED: Remedy("the change is too large", "nothing: no setting lifts this limit", StageName.SELECT),

@@ -11,6 +11,7 @@ _SETUPS = (
     (r"the (?:header|library) (?:lib)?([\w+-]+)\S* is missing", "apt-get update && apt-get install -y lib{}-dev"),
 )
 """Each guesses that a package has the name of what is missing."""
+_SCRIPT_IN_A_SKIP = r"^the tests skip: .*?(\w[\w./-]*\.(sh|py))\b"
 
 
 def with_recipe(text: str, repo: str, cause: str) -> tuple[str, int]:
@@ -20,11 +21,15 @@ def with_recipe(text: str, repo: str, cause: str) -> tuple[str, int]:
         return text, _line_of(text, header) + 1
     guesses = (command.format(found[1]) for sign, command in _SETUPS if (found := re.search(sign, cause)))
     guess = next(guesses, "")
+    script = re.search(_SCRIPT_IN_A_SKIP, cause)
+    maker = script and f"{'bash' if script[2] == 'sh' else 'python'} {script[1]}"
     rows = [
         header,
         "# The rules still build the image. `setup` is Bash that then runs in /testbed, with a network.",
         *(["# The package's name is a guess from the error. Check it before you save."] if guess else []),
         f"setup = '''\n{guess}\n'''",
+        "# `runner.before` is Bash that runs offline before each run of the tests, to make generated files again.",
+        f'runner.before = "{maker}"' if maker else '# runner.before = "make translations"',
         '# toolchain = ["python=3.9"]          # conda-forge packages to add, or to use instead',
         '# services = [{ kind = "redis" }]     # or postgresql, mysql, browser',
     ]

@@ -29,9 +29,11 @@ class Runner:
     """An agent's or a user's way to run the tests, where that of the rules does not work."""
 
     command: str
-    """Bash that runs the files in the array `TEST_FILES`."""
+    """Bash that runs the files in the array `TEST_FILES`. If it is empty, the rules' own command does."""
     reader: str = ""
     """The text of `reader.py`, unless the one of the rules will do."""
+    before: str = ""
+    """Bash that first makes generated files again, from a solution's sources."""
 
 
 @dataclass(frozen=True)

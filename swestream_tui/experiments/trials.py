@@ -84,7 +84,7 @@ class SuiteRunner:
 
         Returns what is wrong, or an empty string.
         """
-        if not (self.suite.runner and lists.f2p):
+        if not (self.suite.runner and self.suite.runner.command and lists.f2p):
             return ""
         self.bench.activity.say("trial: without any test file")
         paths = await asyncio.to_thread(test_files, self.bench.in_repo(self.change))

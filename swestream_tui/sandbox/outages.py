@@ -51,5 +51,5 @@ def _blamed(log: str, sign: str, suspects: Collection[str]) -> str | None:
             # Tools wrap their messages, so the address may stand a little above the error.
             hosts = _HOST.findall(line) or _HOST.findall(" ".join(lines[max(number - 3, 0) : number]))[-1:]
             if host := next((host for host in hosts if host in suspects), None):
-                return host
+                return str(host)
     return None

@@ -31,8 +31,15 @@ class LayerSettings(Section):
 
 
 class RunnerSettings(Section):
-    command: _Script
+    command: _Script = ""
     reader: str = ""
+    before: _Script = ""
+
+    @model_validator(mode="after")
+    def _has_a_script(self) -> Self:
+        if not self.command and (self.reader or not self.before):
+            raise ValueError("it needs a command, unless it has only `before`")
+        return self
 
 
 _Names = tuple[Annotated[str, Field(pattern=f"^{SQL_NAME}$")], ...]
@@ -106,7 +113,7 @@ class RecipeSettings(Section):
         install = self.install.layer() if self.install else Layer("given", "")
         install = replace(install, script=f"{install.script}\n{self.setup}") if self.setup else install
         layers = tuple(layer.layer() for layer in self.layers)
-        runner = Runner(self.runner.command, self.runner.reader) if self.runner else None
+        runner = Runner(**dict(self.runner)) if self.runner else None
         services = tuple(each.service() for each in self.services)
         return Recipe("given", self.toolchain, layers, install, self.versions, PERSON, runner, services)
 

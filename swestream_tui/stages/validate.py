@@ -71,5 +71,5 @@ async def _repeat(step: Step, repeats: Repeats, later: Pair) -> list[Pair]:
         wanted = settings.pairs + (settings.extra_pairs if flaky_families(plan, pairs) else 0)
         if len(pairs) >= wanted:
             break
-        pairs.append(await repeats.pair(len(pairs) + 1, f"pair {len(pairs) + 1} of {wanted}"))
+        pairs.append(await repeats.pair(len(pairs) + 1, f"pair {len(pairs) + 2} of {wanted + 1}"))
     return pairs

@@ -49,7 +49,8 @@ async def _run(workspace: Workspace, settings: Settings, engine: EngineThread) -
             await app.run_async()
         finally:
             if engine.running and session.pulse.status.busy:
-                _say("Stopping the engine and removing its containers…")
+                moving = "Moving the engine to the background, where its steps in flight begin again…"
+                _say(moving if session.keep_running else "Stopping the engine and removing its containers…")
             await asyncio.to_thread(engine.stop)
         if app.return_code:
             raise Fatal("The app failed, as shown above. Nothing finished is lost.")

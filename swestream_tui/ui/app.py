@@ -138,7 +138,8 @@ class SwestreamApp(App[None]):
             self.exit()
 
         about = (
-            f"{count(flying, 'step')} in flight will start again. Nothing finished is lost, and pauses are kept.\n\n"
+            f"Either way, {count(flying, 'step')} in flight will start again. Nothing finished is lost, and pauses are"
+            " kept.\n\n"
             "If you keep the engine running, it goes on in the background, and `swestream` attaches to it again."
         )
         form = Form("Quit?", about, [Pick("engine", [STOP, KEEP])], "quit", leave)

@@ -58,7 +58,7 @@ async def follow_trials(session: Session) -> list[str]:
         if _is_still_lost(candidate, chosen):
             news.append(f"{candidate.id} is still lost, so the rest were not retried: {candidate.reason}")
         else:
-            rest = [name for name in await advice.candidates_of(session.slow, chosen) if name != candidate.id]
+            rest = [name for name in await advice.helped_with(session.slow, chosen) if name != candidate.id]
             await commands.retry(session.db, rest, chosen.stage)
             news.append(f"It worked for {candidate.id}. Retrying {count(len(rest), 'more candidate')}.")
     return news

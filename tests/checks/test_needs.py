@@ -270,3 +270,17 @@ def test_an_error_that_a_test_catches_and_names_is_a_need(history):
     files = {"rows.py": "def check():\n    raise KeyError\n", "test_rows.py": test}
     studied = Studied(history, {"rows.py": "def check():\n    pass\n"}, files)
     assert [need.text for need in studied.needs] == ["KeyError"]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "code", "test"),
+    [
+        ("py", "def {}():\n    return 1\n", "from cli import {}\n"),
+        ("js", "export function {}() {{ return 1; }}\n", "import {{ {} }} from '../cli.js';\n"),
+    ],
+)
+@pytest.mark.parametrize("name", ["start", "_start"])
+def test_a_name_that_tests_import_from_the_file_that_it_moved_to_is_a_need(history, suffix, code, test, name):
+    base = {f"shelf.{suffix}": code.format(name)}
+    files = {f"shelf.{suffix}": "\n", f"cli.{suffix}": code.format(name), f"test/test_cli.{suffix}": test.format(name)}
+    assert {need.text for need in Studied(history, base, files, loads=False).needs} == {"cli", name}

@@ -6,6 +6,8 @@ from types import SimpleNamespace
 import pytest
 
 from swestream_tui.domain.outcome import Outcome
+from swestream_tui.domain.recipe import Runner
+from swestream_tui.experiments.suites import plan_for
 from swestream_tui.sandbox.images import BuildFailed
 from tests.ecosystems.rig import Change
 from tests.support.history import History
@@ -193,3 +195,13 @@ def test_other_interpreters(rig, tmp_path, date, python):
     assert f"python={python}" in change.recipes[0].toolchain
     run = rig.run(rig.build(change), change, change.fix)
     assert run.outcomes == dict.fromkeys((f"tests/test_plain.py::test_{age}" for age in ("old", "new")), Outcome.PASSED)
+
+
+def test_a_recipes_first_step_makes_files_from_the_solution_and_cannot_be_edited_by_it(rig, history):
+    test = "def test_made():\n    assert open('made.txt').read() == 'WORD = 2\\n'\n"
+    history.commit("Start", {"words.py": "WORD = 1\n", "scripts/make.sh": "cp words.py made.txt\n"})
+    change = Change(history, {"words.py": "WORD = 2\n", "tests/test_words.py": test}, "python")
+    change.plan = plan_for(change.ecosystem, change.subject, Runner("", before="bash ./scripts/make.sh"))
+    image, cheat = rig.build(change), change.patch({"scripts/make.sh": "echo 'WORD = 2' >made.txt\n"})
+    outcomes = [rig.run(image, change, each).outcome("tests/test_words.py::test_made") for each in (change.fix, cheat)]
+    assert outcomes == [Outcome.PASSED, Outcome.FAILED]

@@ -56,6 +56,8 @@ async def test_advice_is_ranked_printed_and_retried_from_the_app(opened, db, swe
 async def test_one_key_opens_the_recipe_and_the_rest_follow_a_trial_that_works(opened, db, workspace):
     lost = {"stage": StageName.TESTS, "code": Reason.TESTS_BROKEN, "reason": "t.py: No module named 'yaml'"}
     names = [await made.add(db, f"spans-{n}", State.REJECTED, merged_at=n, **lost) for n in range(3)]
+    other = lost | {"reason": "t.py: No module named 'toml'"}
+    await made.add(db, "spans-toml", State.REJECTED, **other)
     workspace.settings_file.write_text("# mine\n[select]\nmax_per_repo = 7\n")
 
     async def trial_ends(code):
@@ -76,7 +78,7 @@ async def test_one_key_opens_the_recipe_and_the_rest_follow_a_trial_that_works(o
             await user.is_told("is still lost")
             await user.press("e", "end", *"2", "ctrl+s")
             await trial_ends(Reason.NO_F2P)
-            await user.is_told("Retrying 2 more candidates")
+            await user.is_told("Retrying 3 more candidates")
     settings = load_settings(workspace.settings_file)
     assert (settings.select.max_per_repo, settings.recipes["made/spans"].setup.split()[0]) == (7, "pip")
     assert [(await candidates.get(db, name)).state for name in names] == ["waiting", "waiting", "rejected"]
@@ -98,3 +100,9 @@ def test_a_recipe_without_an_install_adds_to_that_of_the_rules():
     added = RecipeSettings(toolchain=("python=3.9", "gettext"), setup="make").added_to(rules)
     assert (added.name, added.toolchain) == ("lean", ("pip", "python=3.9", "gettext"))
     assert added.install.script == "(\ncd src && pip install .\n)\nmake"
+
+
+def test_a_script_that_a_skip_names_is_proposed_to_run_before_the_tests():
+    text, _ = mending.with_recipe("", "made/spans", "the tests skip: Generate .mo with scripts/make-mo.sh; `rm -rf`")
+    recipe = RecipeSettings.model_validate(tomllib.loads(text)["recipes"]["made/spans"]).recipe()
+    assert (recipe.runner.before, recipe.runner.command) == ("bash scripts/make-mo.sh", "")

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from swestream_tui.checks import statement_findings
+from swestream_tui.checks.coverage import untold
 from swestream_tui.domain import events, excerpts
 from swestream_tui.domain.behaviour import Behaviour
 from swestream_tui.domain.candidate import StageName, State
@@ -21,6 +22,7 @@ from swestream_tui.domain.evidence import (
     Strength,
 )
 from swestream_tui.domain.reason import Reason
+from swestream_tui.domain.recipe import PERSON
 from swestream_tui.domain.review import Finding, Review
 from swestream_tui.domain.verdict import Advance
 from swestream_tui.store import candidates, decisions, records
@@ -51,7 +53,7 @@ def unfair():
         change=replace(parts.change, test_patch=tests),
         validation=validation,
         statement=replace(parts.statement, text=text, basis=validation.basis, behaviours=behaviours),
-        review=Review((Finding("fairness", False, "it neither shows nor states that", tests=(UNTOLD,)),)),
+        review=Review((Finding("fairness", False, "it does not tell of that", tests=(UNTOLD,)),)),
         evidence=Evidence(strength=strength, controls=Controls("", (control,))),
     )
 
@@ -61,7 +63,7 @@ async def test_the_doubt_opens_with_its_evidence_and_the_rest_follows(opened, db
     await made.add(db, "spans-1", parts=unfair(), code=Reason.UNFAIR)
     async with opened(size=size) as user:
         await user.press("2")
-        await user.sees("neither shows nor states", "i  add its example", "D  drop the test", made.FAILURE, "604800")
+        await user.sees("does not tell of that", "i  add its code", "D  drop the test", made.FAILURE, "604800")
         await user.press("j")
         await user.sees("shown by its example", TOLD, "2 cases kept back", EXAMPLE, "it needs, of the fix")
         await user.press("J")
@@ -86,17 +88,27 @@ async def test_two_keys_add_an_example_that_settles_the_doubt_and_one_drops_the_
         assert (await records.task(db, second)).validation.lists.f2p == (TOLD, UNTOLD)
 
 
+async def test_a_person_who_spells_out_a_case_of_a_table_has_told_it(db):
+    case = "spans.spec.ts::parse > parse('three weeks') should be 'fortnight and week'"
+    parts = unfair()
+    validation = replace(parts.validation, lists=replace(parts.validation.lists, f2p=(case,)))
+    statement = replace(parts.statement, author=PERSON, behaviours=(Behaviour((case,), words=("name", "args")),))
+    task = await records.task(db, await made.add(db, "spans-1", parts=replace(parts, validation=validation)))
+    told = replace(statement, text='`parse("three weeks")` should give "fortnight and week".')
+    assert [len(list(untold(replace(task, statement=each)))) for each in (statement, told)] == [1, 0]
+
+
 async def test_no_key_passes_off_a_snapshot_test_as_told(opened, db):
     parts = unfair()
-    told, untold = parts.statement.behaviours
-    statement = replace(parts.statement, behaviours=(told, replace(untold, obstacle="it compares with a snapshot")))
+    told, other = parts.statement.behaviours
+    statement = replace(parts.statement, behaviours=(told, replace(other, obstacle="it compares with a snapshot")))
     review = Review((replace(parts.review.failed[0], stage=StageName.TESTS),))
     await made.add(db, "spans-1", parts=replace(parts, statement=statement, review=review))
     async with opened() as user:
         await user.press("2")
         assert [key for key, _ in user.app.review.point().offers] == ["D", "x", "e", "a"]
         await user.press("i")
-        await user.sees("This should work:", "✗ the statement neither shows")
+        await user.sees("This should work:", "✗ the statement does not tell")
 
 
 async def test_an_edit_that_was_checked_is_undone_by_checking_the_old_task_again(db):

@@ -34,6 +34,15 @@ async def test_accept_reject_skip_and_undo(opened, db):
         assert (await decisions.standing(db, first)).note == "the hint is harmless"  # A3
 
 
+async def test_the_end_of_the_queue_leads_back_to_what_was_skipped(opened, db):
+    _, second, _ = [await made.add(db, f"spans-{number}") for number in (1, 2, 3)]
+    async with opened() as user:
+        await user.press("2", "a", "space", "x")
+        await user.sees("space goes to those")
+        await user.press("space", "a")
+        assert await user.state(second) is State.ACCEPTED
+
+
 async def test_a_task_that_is_held_meanwhile_joins_the_end(opened, db):
     async with opened() as user:
         await user.press("2")

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from swestream_tui.domain.advice import MENDABLE, Remedy, remedy_for
+from swestream_tui.domain.advice import MENDABLE, RECIPE, Remedy, remedy_for
 from swestream_tui.domain.candidate import StageName
 from swestream_tui.domain.reason import Reason
 from swestream_tui.store.database import Reader
@@ -41,6 +41,14 @@ async def candidates_of(db: Reader, advice: Advice) -> list[str]:
     rows = await db.rows(sql, (*MENDABLE, advice.repo, advice.code))
     remedy = Remedy(advice.cause, advice.action, advice.stage, advice.setting)
     return [row["id"] for row in rows if remedy_for(advice.code, row["reason"]) == remedy]
+
+
+async def helped_with(db: Reader, advice: Advice) -> list[str]:
+    """The ids that following the advice may win back. A recipe serves all of its repository's groups that want one."""
+    groups = [advice]
+    if advice.setting == RECIPE:
+        groups += [each for each in await ranked(db) if (each.repo, each.setting) == (advice.repo, RECIPE)]
+    return list(dict.fromkeys([name for group in groups for name in await candidates_of(db, group)]))
 
 
 def _rank(rows: Sequence[sqlite3.Row]) -> list[Advice]:

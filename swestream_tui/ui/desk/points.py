@@ -92,11 +92,14 @@ def _doubt(case: Case, finding: Finding) -> Point:
     f2p = case.dossier.validation.lists.f2p if case.dossier.validation else ()
     named = finding.tests or sorted((test for test in f2p if test in finding.message), key=len)[-1:]
     tests = tuple(test for test in named if test in f2p)
-    offers = _settling(finding, tests, _drop(tests, f2p))
+    behaviours = (case.dossier.statement and case.dossier.statement.behaviours) or ()
+    was_cut = any(each.example and set(each.tests) & set(tests) for each in behaviours)
+    offers = _settling(finding, tests, _drop(tests, f2p), was_cut)
     return Point(Kind.DOUBT, finding.check.replace("_", " "), BAD, finding.message, offers, finding, tests)
 
 
-def _settling(finding: Finding, tests: tuple[str, ...], drop: tuple[Offer, ...]) -> tuple[Offer, ...]:
+def _settling(finding: Finding, tests: tuple[str, ...], drop: tuple[Offer, ...], was_cut: bool) -> tuple[Offer, ...]:
+    """`was_cut` says that the rules have an example for one of the tests."""
     if finding.fatal:
         return REJECT, ("b", "send it back")
     match finding.check:
@@ -104,10 +107,12 @@ def _settling(finding: Finding, tests: tuple[str, ...], drop: tuple[Offer, ...])
             return ("e", "edit the line out"), ACCEPT_ANYWAY, REJECT
         case Check.FAIRNESS if tests and finding.stage is StageName.TESTS:  # No example could tell of them.
             return *drop, REJECT, ("e", "tell it in words"), ACCEPT_ANYWAY
-        case Check.FAIRNESS if tests:
+        case Check.FAIRNESS if was_cut:
             return EXAMPLE, *drop, ACCEPT_ANYWAY, REJECT
+        case Check.FAIRNESS if tests:
+            return ("e", "tell it in words"), ("i", "add its code"), *drop, ACCEPT_ANYWAY, REJECT
         case Check.FAIRNESS if finding.stage is StageName.TESTS:
-            return REJECT, ("D", "drop a test"), ("e", "name it in the statement")
+            return REJECT, ("e", "name it in the statement")
         case Check.FAIRNESS:
             return ("e", "name it in the statement"), ACCEPT_ANYWAY, REJECT
         case Check.SUFFICIENCY:

@@ -54,7 +54,12 @@ class Worklist:
             nothing = "Nothing is held for you" if self.queue is Queue.HELD else "There is no such verdict yet"
             return f"{nothing}. f shows the next queue; audit is a random sample of the pipeline's verdicts."
         decided = f"{len(self._finished):,} of {len(self.tasks):,}"
-        return f"That was the last: you decided on {decided}. H goes back, f to the next queue, and E exports."
+        back = "space goes to those that you skipped" if self._undecided else "H goes back"
+        return f"That was the last: you decided on {decided}. {back}, f to the next queue, and E exports."
+
+    @property
+    def _undecided(self) -> list[int]:
+        return [at for at, task in enumerate(self.tasks) if task.id not in self._finished]
 
     async def open(self, queue: Queue) -> None:
         self.queue = queue
@@ -87,6 +92,9 @@ class Worklist:
         self.position = self._index(current) if current else self.position
 
     def move(self, by: int) -> None:
+        """From the end, a step on leads to the first task that was skipped."""
+        if by > 0 and self.current is None and (skipped := self._undecided):
+            self.position, by = skipped[0], 0
         self.position = max(min(self.position + by, len(self.tasks)), 0)
 
     def mark(self) -> None:

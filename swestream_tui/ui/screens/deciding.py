@@ -82,7 +82,8 @@ class Deciding(Steering):
         task, point = self._shown_task("has no statement to edit"), self.point()
         cited = point.cited("statement", task.statement.text) if point else ()
         draft = await drafts.get(self.session.db, Draft.STATEMENT, task.candidate.id)
-        await self._edit(task, draft, min(cited, default=1))
+        # With no line to mend, typing goes on below the title.
+        await self._edit(task, draft, min(cited, default=2))
 
     async def action_add_example(self) -> None:
         from swestream_tui.statements.additions import example_of, with_example

@@ -9,6 +9,7 @@ from pathlib import Path
 from swestream_tui.domain.assurance import Assurance
 from swestream_tui.domain.candidate import State
 from swestream_tui.domain.errors import InputError
+from swestream_tui.domain.recipe import PERSON
 from swestream_tui.domain.text import count
 from swestream_tui.export import ExportRequest, Format, TaskFilters, export
 from swestream_tui.store import requests, runs
@@ -19,7 +20,13 @@ from swestream_tui.ui.session import Session
 
 MOST_NEWEST = 10**9
 ALL, ANY = "all", "any"
-_ASSURANCES = {ANY: (), "reviewed or solved": (Assurance.REVIEWED, Assurance.SOLVED), "solved": (Assurance.SOLVED,)}
+BY_YOU = "reviewed by you"
+_ASSURANCES = {
+    ANY: (),
+    BY_YOU: (),
+    "reviewed or solved": (Assurance.REVIEWED, Assurance.SOLVED),
+    "solved": (Assurance.SOLVED,),
+}
 
 
 def add_sources(session: Session) -> Form:
@@ -92,6 +99,7 @@ async def export_tasks(
             ids=tuple(ids or ()),
             languages=() if values["language"] == ANY else (values["language"],),
             assurance=_ASSURANCES[values["assurance"]],
+            reviewers=(PERSON,) if values["assurance"] == BY_YOU else (),
             include_held=values["held tasks"] == "include",
         )
         summary = await export(session.workspace, session.settings, ExportRequest(chosen, output, filters), form.tell)
@@ -113,7 +121,7 @@ async def export_tasks(
     ]
     about = (
         f"{count(session.pulse.total(State.ACCEPTED), 'task')} accepted, {session.pulse.total(State.HELD):,} held."
-        " A reviewed task is one that you or a model read."
+        " A task is reviewed once you accept it or write its statement, or a model reads it."
     )
     form = Form("Export", about, fields, "export", submit, slow=True)
     return form

@@ -69,8 +69,9 @@ class Editor(ModalScreen[None]):
 
     async def on_mount(self) -> None:
         self.set_focus(self.area)
-        self.call_after_refresh(self.area.move_cursor, (self._at_line - 1, 0), center=True)
-        self.area.move_cursor((self._at_line - 1, 0))
+        place = min((self._at_line - 1, 0), self.area.document.end)
+        self.call_after_refresh(self.area.move_cursor, place, center=True)
+        self.area.move_cursor(place)
         self.on_text_area_changed()
         await self.evidence.open_at(*self._shown)
 
