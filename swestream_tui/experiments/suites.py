@@ -29,10 +29,10 @@ def plan_for(ecosystem: Ecosystem, subject: ChangeInRepo, runner: Runner | None,
 
     It runs the affected tests, and the test files in `more`.
     """
-    plan = (
-        _with_command(ecosystem, subject, runner, more) if runner and runner.command else ecosystem.plan(subject, more)
-    )
-    return _with_first_step(plan, subject, runner.before) if runner and runner.before else plan
+    if runner is None:
+        return ecosystem.plan(subject, more)
+    plan = _with_command(ecosystem, subject, runner, more) if runner.command else ecosystem.plan(subject, more)
+    return _with_first_step(plan, subject, runner.before) if runner.before else plan
 
 
 def _with_first_step(plan: TestPlan, subject: ChangeInRepo, script: str) -> TestPlan:

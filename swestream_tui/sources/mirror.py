@@ -46,6 +46,7 @@ class Mirror:
             raise Incomplete(self.why_no_parent(merge))
         [changed] = diffs.entries(self.git, [(base, merge)])
         require_blobs(changed, diffs.blob_sizes(self.git, changed))
+        self.require_tree(base)
         given = self.given_tests(candidate)
         repository = SourceTree(self.snapshot(merge))
         files = {file.path: _as_given(file, given) for file in self.files(base, changed, repository)}

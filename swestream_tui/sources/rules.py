@@ -14,7 +14,7 @@ from swestream_tui.ecosystems.source_tree import SourceTree
 from swestream_tui.settings import Settings
 from swestream_tui.sources import diffs
 from swestream_tui.sources.diffs import ChangedLines
-from swestream_tui.sources.mirror import Incomplete, Mirror
+from swestream_tui.sources.mirror import Mirror
 
 Refusal = tuple[Reason, str]
 _VERSION = re.compile(r"""(?i)[\w\s#]*version\w*(:\s*\w+)?\s*[=:\s]\s*[("']*v?\d[-+\w.,"') ]*;?\s*""")
@@ -27,10 +27,6 @@ def refusal(mirror: Mirror, candidate: Candidate, change: Change, settings: Sett
     """Why the change is no use as a task. Whoever lists a published row has selected it already."""
     if excluded := settings.exclude.cause(candidate, change.licence, mirror.snapshot(candidate.merge_commit)):
         return Reason.EXCLUDED, excluded
-    try:
-        mirror.require_tree(candidate.base_commit)
-    except Incomplete as cause:
-        return Reason.INCOMPLETE_TREE, str(cause)
     if mirror.given_tests(candidate) is not None:
         return None
     return (

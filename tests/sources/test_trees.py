@@ -112,7 +112,7 @@ async def test_a_missing_blob_is_named_and_a_full_clone_mends_it(project, rig, t
 
     assert "lacks the contents of calc/a.py" in found["Add a"].reason
     with pytest.raises(Incomplete, match=r"lacks the contents of calc/a\.py"):
-        rig.mirror(found["Add b"]).testbed(found["Add b"].base_commit)
+        rig.mirror(found["Add b"]).change(found["Add b"])
     await rig.read(tmp_path / "full")
     assert await rig.kept() == ["Add b", "Add a"]
     assert rig.mirror(found["Add b"]).testbed(found["Add b"].base_commit)
