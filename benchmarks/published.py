@@ -8,6 +8,7 @@
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -31,19 +32,28 @@ def run(options):
     subprocess.run(command, env=env, stdout=sys.stderr, check=True)
 
 
-def spellings(tests):
-    """Some published ids were cut at their first space."""
-    return {spelling for test in tests for spelling in (test, test.split()[0])}
+def words(test):
+    return "".join(f" {word}" for word in re.findall(r"\w+", test))
+
+
+def is_same(ours, theirs):
+    """Some published ids were cut at their first space. Outside Python they lack the file and differ in signs."""
+    if ".py::" in theirs:
+        return theirs in (ours, ours.split()[0])
+    return words(ours).endswith(words(theirs))
 
 
 def differences(row, lists):
     """What became of each published F2P test that is not in our list, and our F2P tests that are not in theirs."""
     theirs = row["FAIL_TO_PASS"]
     theirs = set(json.loads(theirs) if isinstance(theirs, str) else theirs)
-    fates = {spelling: cause for test, cause in lists["dropped"].items() for spelling in spellings([test])}
-    fates |= dict.fromkeys(spellings(lists["p2p"]), "passes before the fix")
-    missing = {test: fates.get(test, "not run") for test in sorted(theirs - spellings(lists["f2p"]))}
-    return missing, [test for test in lists["f2p"] if not spellings([test]) & theirs]
+    fates = dict.fromkeys(lists["p2p"], "passes before the fix") | lists["dropped"]
+    missing = {
+        test: next((fate for ours, fate in fates.items() if is_same(ours, test)), "not run")
+        for test in sorted(theirs)
+        if not any(is_same(ours, test) for ours in lists["f2p"])
+    }
+    return missing, [ours for ours in lists["f2p"] if not any(is_same(ours, test) for test in theirs)]
 
 
 def describe(missing, extra):
