@@ -95,8 +95,9 @@ GREETING = """A greeting lacks its space
 Calling `greeting("Ana")` runs the two words together. There should be one space between them."""
 
 
-def test_p18_swebench_grades_a_latin_1_fix_with_no_p2p_from_parquet(history, tmp_path):
-    history.commit("Start", {"greet.py": LATIN % b"name", "README": secrets.token_hex()})
+def test_p18_swebench_grades_a_latin_1_fix_from_parquet(history, tmp_path):
+    old = {"tests/test_old.py": "def test_loads():\n    import greet\n    assert greet.greeting('')\n"}
+    history.commit("Start", {"greet.py": LATIN % b"name", "README": secrets.token_hex()} | old)
     test = "from greet import greeting\n\n\ndef test_space():\n    assert greeting('Ana').endswith(' Ana')\n"
     history.commit(GREETING, {"greet.py": LATIN % b"' ' + name", "tests/test_greet.py": test})
     (swestream := Cli(tmp_path / "latin")).run(history.path, "--set=engine.congested_cpu=1")
@@ -104,7 +105,7 @@ def test_p18_swebench_grades_a_latin_1_fix_with_no_p2p_from_parquet(history, tmp
     for name in ("tasks.jsonl", "tasks.parquet"):
         swestream("export", "--include-held", "--output", tmp_path / name)
     [row] = rows_of(tmp_path / "tasks.jsonl")
-    assert row["PASS_TO_PASS"] == [] and "GIT binary patch" in row["patch"]
+    assert "GIT binary patch" in row["patch"]
     command = ("socket", program("swebench"), "eval", "tasks.parquet", "--gold", "--run-id", "check")
     said = swestream.start(*command, cwd=tmp_path).communicate()
     [report] = list(tmp_path.glob(f"logs/**/{row['instance_id']}/report.json")) or pytest.fail("".join(said))
