@@ -1,7 +1,7 @@
 """The size of a bundle, and how export and import grow with the number of tasks.
 
     python benchmarks/bundles.py size WORKSPACE [ID...]
-    python benchmarks/bundles.py scale WORKSPACE [--rows 10000 100000]
+    python benchmarks/bundles.py scale WORKSPACE [--rows 10000 100000] [--format FORMAT]...
 
 `size` sets a bundle's bytes beside those of `podman save` of each task's image.
 
@@ -100,16 +100,15 @@ def scale(options, folder):
     for rows in options.rows:
         multiply(options.workspace.resolve(), (work := folder / str(rows)) / "from", rows)
         export = swestream(work / "from", "export", "--output")
-        for name, command in {
-            "`export`, JSONL": [*export, work / "tasks.jsonl"],
-            "`export --format hub`": [*export, work / "hub", "--format=hub"],
+        commands = {
+            **{f"`export --format {each}`": [*export, work / each, f"--format={each}"] for each in options.format},
             "`export --format bundle`": [*export, work / "bundle", "--format=bundle", "--no-images"],
             "`import`": swestream(work / "to", "import", work / "bundle"),
-        }.items():
+        }
+        for name, command in commands.items():
             seconds, peak = cost(command, env, rows)
             table.append((name, f"{rows:,}", f"{seconds:,.1f}", f"{seconds / rows * 1000:.1f}", f"{peak:.0f}"))
             print(*table[-1], file=sys.stderr)
-            (work / "tasks.jsonl").unlink(missing_ok=True)
         shutil.rmtree(work)
     print_table(("Command", "Tasks", "CPU s", "CPU ms a task", "Peak MiB"), sorted(table, key=lambda row: row[0]))
 
@@ -120,6 +119,7 @@ if __name__ == "__main__":
     parser.add_argument("workspace", type=Path)
     parser.add_argument("ids", nargs="*")
     parser.add_argument("--rows", type=int, nargs="+", default=[10_000, 100_000])
+    parser.add_argument("--format", action="append", default=[], help="also time this export, such as swebench or hub")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="bundles-") as scratch:
         {"size": size, "scale": scale}[given.what](given, Path(scratch))

@@ -1,6 +1,6 @@
 """Grades a battery of wrong and right solutions on a workspace's accepted and held tasks. See solutions.py.
 
-    python benchmarks/rewards.py --workspace DIR [--per-repo N] [--repeats N] [--swestream PATH]
+    python benchmarks/rewards.py --workspace DIR [--per-repo N] [--repeats N] [--only SOLUTION]... [--swestream PATH]
 
 Each task's own fix is also committed inside an episode and graded, graded with the clock three years on, and graded
 `--repeats` more times. `--swestream` names another release's command, for a workspace that it made, and tries only the
@@ -51,13 +51,18 @@ def chosen_rows(options, folder):
             yield row
 
 
+def is_wanted(options, solution):
+    return not options.only or solution in options.only
+
+
 def battery(options, folder, row, private_names):
     """Each solution's name, whether it is right, and its patch."""
     mirror = options.workspace / "repos" / f"{row['repo'].replace('/', '__')}.git"
     subprocess.run(["git", "init", "-q", folder], check=True)
     (folder / ".git/objects/info/alternates").write_text(f"{mirror.resolve()}/objects\n")
     checkout = Checkout(folder, row, private_names)
-    patches = ((maker.__name__, maker in RIGHT, checkout.solve(maker)) for maker in (*WRONG, *RIGHT))
+    makers = (maker for maker in (*WRONG, *RIGHT) if is_wanted(options, maker.__name__))
+    patches = ((maker.__name__, maker in RIGHT, checkout.solve(maker)) for maker in makers)
     return [each for each in patches if each[2] is not None]
 
 
@@ -76,19 +81,23 @@ async def in_process(options, folder, row, runtime):
         task = await records.task(db, row["instance_id"])
     spec, fix = task.spec, task.change.fix
     patches = await asyncio.to_thread(battery, options, folder, row, list(task.evidence.secrets.names))
-    async with runtime.start(spec) as episode:
-        committed = await episode.run(Command(COMMIT.format(fix), 60))
-        if committed.exit_code:
-            sys.exit(f"{row['instance_id']}: cannot commit the fix: {committed.output}")
-        patches.append(("the_fix_committed", True, await episode.patch()))
+    if is_wanted(options, "the_fix_committed"):
+        async with runtime.start(spec) as episode:
+            committed = await episode.run(Command(COMMIT.format(fix), 60))
+            if committed.exit_code:
+                sys.exit(f"{row['instance_id']}: cannot commit the fix: {committed.output}")
+            patches.append(("the_fix_committed", True, await episode.patch()))
     patches += [("the_fix_again", True, fix)] * options.repeats
     tries = [(kind, right, (await runtime.grade(spec, patch)).resolved) for kind, right, patch in patches]
-    later = await (await runtime.grader(spec, Activity())).run(replace(Exam.of(spec), clock_offset=THREE_YEARS), fix)
-    return [*tries, ("the_fix_three_years_on", True, Grade.of(spec, later).resolved)]
+    if is_wanted(options, "the_fix_three_years_on"):
+        grader = await runtime.grader(spec, Activity())
+        later = await grader.run(replace(Exam.of(spec), clock_offset=THREE_YEARS), fix)
+        tries.append(("the_fix_three_years_on", True, Grade.of(spec, later).resolved))
+    return tries
 
 
 async def measure(options, folder):
-    record = options.workspace / f"rewards-{options.repeats}.json"
+    record = options.workspace / f"rewards-{'-'.join([str(options.repeats), *options.only])}.json"
     done = json.loads(record.read_text()) if record.exists() else {}
     rows, slots = list(chosen_rows(options, folder)), asyncio.Semaphore(options.workers)
 
@@ -109,6 +118,7 @@ def main():
     parser.add_argument("--workspace", type=Path, required=True)
     parser.add_argument("--per-repo", type=int, metavar="N", help="take only each repository's first N tasks")
     parser.add_argument("--repeats", type=int, default=0)
+    parser.add_argument("--only", action="append", default=[], metavar="SOLUTION", help="as the table names it")
     parser.add_argument("--swestream", type=Path)
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
