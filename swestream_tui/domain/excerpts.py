@@ -66,6 +66,14 @@ def title_of(test: str) -> str:
     return re.split(r"::|#| > ", test.partition("[")[0])[-1].partition("(")[0].strip()
 
 
+def body_of(test: str, test_patch: str) -> str:
+    """A test's code without its first line. It is empty if that calls nothing, as the rows of a table do not."""
+    code = code_of(test, list(hunks_of(test_patch)))
+    rows = code.code.split("\n")[1:] if code else []
+    body = textwrap.dedent("\n".join(row for row in rows if row[:1].isspace() or not row)).strip("\n")
+    return body if re.search(r"[\w!>]\(|\bassert\b", body) else ""
+
+
 def code_of(test: str, hunks: Collection[Excerpt]) -> Excerpt | None:
     """The block of a test patch that starts with the test's name, as far as its hunk goes. It goes by indentation."""
     title = title_of(test)

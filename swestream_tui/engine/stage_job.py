@@ -16,7 +16,7 @@ from swestream_tui.domain.verdict import Reject, Verdict
 from swestream_tui.engine.jobs import Instruction, back_off
 from swestream_tui.engine.profiles import Profiles, UsageWatcher
 from swestream_tui.settings import Settings
-from swestream_tui.store import attempts, candidates, queue, records, resources, runs
+from swestream_tui.store import advice_trials, attempts, candidates, queue, records, resources, runs
 from swestream_tui.store.attempts import AttemptResult
 from swestream_tui.store.database import Database, Transaction
 
@@ -65,6 +65,7 @@ class StageJob:
             else:
                 line = await self._finish(tx, record, end)
         self._context.tell(f"{candidate.id} {candidate.stage}: {line}")
+        await advice_trials.follow(self._db, candidate.id)
 
     async def instruction(self) -> Instruction:
         current = await candidates.get(self._db, self._candidate.id)

@@ -1,7 +1,6 @@
 """Adding a behaviour's example to a statement, at a person's wish."""
 
 import re
-import textwrap
 
 from swestream_tui.checks.sufficiency import INTERFACE
 from swestream_tui.domain import excerpts
@@ -18,9 +17,7 @@ def example_of(task: Task, test: str) -> str:
     for behaviour in task.statement.behaviours or ():
         if test in behaviour.tests and (behaviour.example or behaviour.obstacle):
             return behaviour.example
-    code = excerpts.code_of(test, list(excerpts.hunks_of(task.test_patch)))
-    body = code.code.split("\n")[1:] if code else []
-    return textwrap.dedent("\n".join(row for row in body if row[:1].isspace() or not row)).strip("\n")
+    return excerpts.body_of(test, task.test_patch)
 
 
 def with_example(task: Task, text: str, test: str, example: str) -> tuple[str, int]:

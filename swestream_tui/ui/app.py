@@ -14,10 +14,10 @@ from swestream_tui.domain.candidate import State
 from swestream_tui.domain.errors import SwestreamError
 from swestream_tui.domain.rollout import RolloutState
 from swestream_tui.domain.text import count, plain
-from swestream_tui.store import candidates, queue
+from swestream_tui.store import advice_trials, candidates, queue, runs
 from swestream_tui.store.views import preferences
 from swestream_tui.store.views.listing import Query
-from swestream_tui.ui import remedies, theme
+from swestream_tui.ui import theme
 from swestream_tui.ui.documents import syntax
 from swestream_tui.ui.palette import KeyCommands
 from swestream_tui.ui.screens.base import TALL, WIDE, MainScreen
@@ -45,7 +45,7 @@ class SwestreamApp(App[None]):
         super().__init__(ansi_color="NO_COLOR" in os.environ)  # Else Textual turns the colours grey, and keeps them.
         self.session = session
         self.dashboard, self.review = Dashboard(session), ReviewScreen(session)
-        self._failure = ""
+        self._failure, self._last_event = "", 0
         for each in theme.THEMES:
             self.register_theme(each)
         self.theme = theme.PLAIN if self.no_color else theme.LIGHT if theme_name == theme.LIGHT else theme.DARK
@@ -56,6 +56,7 @@ class SwestreamApp(App[None]):
         self.add_mode("insights", partial(InsightsScreen, self.session))
         self.add_mode("events", partial(EventsScreen, self.session))
         await self.action_go("dashboard")
+        self._last_event = await runs.last_event(self.session.db)
         self.set_interval(TICK_SECONDS, self.tick)
 
     def on_ready(self) -> None:
@@ -73,8 +74,10 @@ class SwestreamApp(App[None]):
         try:
             if screen and screen.is_mounted:
                 await screen.update()
-            for news in await remedies.follow_trials(self.session):
-                self.notify(plain(news), title="The trial", timeout=30, markup=False)
+            for event in await runs.events(self.session.db, self._last_event):
+                self._last_event = event.id
+                if event.kind == advice_trials.EVENT:
+                    self.notify(plain(event.message), title="The trial", timeout=30, markup=False)
         except SwestreamError as error:
             self.session.say(str(error))
         if self.session.engine.failure != self._failure:
@@ -138,9 +141,9 @@ class SwestreamApp(App[None]):
             self.exit()
 
         about = (
+            "If you keep the engine running, it goes on in the background, and `swestream` attaches to it again.\n\n"
             f"Either way, {count(flying, 'step')} in flight will start again. Nothing finished is lost, and pauses are"
-            " kept.\n\n"
-            "If you keep the engine running, it goes on in the background, and `swestream` attaches to it again."
+            " kept."
         )
         form = Form("Quit?", about, [Pick("engine", [STOP, KEEP])], "quit", leave)
         form.id = "quit"

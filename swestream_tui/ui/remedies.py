@@ -8,12 +8,10 @@ from pathlib import Path
 
 from swestream_tui.domain import mending
 from swestream_tui.domain.advice import MODEL, RECIPE
-from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.errors import InputError
-from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.text import count, digest
 from swestream_tui.settings import Settings, load_settings
-from swestream_tui.store import attempts, candidates, commands, drafts
+from swestream_tui.store import advice_trials, attempts, candidates, drafts
 from swestream_tui.store.drafts import Draft
 from swestream_tui.store.views import advice
 from swestream_tui.store.views.advice import Advice
@@ -21,7 +19,7 @@ from swestream_tui.ui.documents.base import DocumentLine, Page
 from swestream_tui.ui.documents.log import log_line
 from swestream_tui.ui.lines import BLANK, Line, line
 from swestream_tui.ui.screens.editor import Editable, Editor
-from swestream_tui.ui.session import Session, Trial
+from swestream_tui.ui.session import Session
 
 LOG_LINES = 60
 
@@ -47,29 +45,6 @@ async def editor_for(session: Session, chosen: Advice) -> Editor:
     return Editor(subject, draft or text, at_line, await _evidence(session, chosen, ids[0]))
 
 
-async def follow_trials(session: Session) -> list[str]:
-    """Retries the rest of each group whose trial has got past the cause. Returns the news."""
-    news = []
-    for trial in list(session.trials):
-        candidate, chosen = await candidates.get(session.db, trial.candidate_id), trial.advice
-        if not (candidate.validated or candidate.state.is_final):
-            continue
-        session.trials.remove(trial)
-        if _is_still_lost(candidate, chosen):
-            news.append(f"{candidate.id} is still lost, so the rest were not retried: {candidate.reason}")
-        else:
-            rest = [name for name in await advice.helped_with(session.slow, chosen) if name != candidate.id]
-            await commands.retry(session.db, rest, chosen.stage)
-            news.append(f"It worked for {candidate.id}. Retrying {count(len(rest), 'more candidate')}.")
-    return news
-
-
-def _is_still_lost(candidate: Candidate, chosen: Advice) -> bool:
-    """One that is lost for a fault of its own, such as having no F2P test, has still shown that the cause is gone."""
-    shared = (chosen.code, Reason.NO_ENVIRONMENT, Reason.TESTS_BROKEN, Reason.BY_PERSON, Reason.CAP_REACHED)
-    return not candidate.validated and candidate.code in shared
-
-
 async def _try(session: Session, chosen: Advice, candidate_id: str) -> None:
     """An engine takes up a recipe as it runs, and any other setting only as it starts."""
     if session.alive and chosen.setting != RECIPE:
@@ -77,8 +52,7 @@ async def _try(session: Session, chosen: Advice, candidate_id: str) -> None:
             session.say(f"Saved. Restart the run in process {session.pulse.status.pid} to use it; t then retries.")
             return
         await asyncio.to_thread(session.engine.halt)
-    await commands.retry(session.db, [candidate_id], chosen.stage)
-    session.trials.append(Trial(candidate_id, chosen))
+    await advice_trials.begin(session.db, candidate_id, chosen)
     session.start_engine()
     session.say(f"Saved. Trying it on {candidate_id}; if that works, the rest are retried.")
 

@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from swestream_tui.domain.text import count
 from swestream_tui.settings import Settings
 from swestream_tui.store import decisions
 from swestream_tui.store.database import Database
-from swestream_tui.store.views.advice import Advice
 from swestream_tui.store.views.overview import Pulse
 from swestream_tui.ui.engine import EngineThread
 from swestream_tui.workspace import Workspace
@@ -24,14 +24,6 @@ class Undoable:
     """They take it back, from the last to the first."""
 
 
-@dataclass(frozen=True)
-class Trial:
-    """One candidate that is being retried to see whether some advice was well followed."""
-
-    candidate_id: str
-    advice: Advice
-
-
 @dataclass
 class Session:
     workspace: Workspace
@@ -43,7 +35,6 @@ class Session:
     pulse: Pulse = field(default_factory=Pulse)
     undoable: list[Undoable] = field(default_factory=list)
     """The decisions made since the app opened."""
-    trials: list[Trial] = field(default_factory=list)
     keep_running: bool = False
     """Whether the user, on quitting, asked for the work to go on without the app."""
     _notice: tuple[str, float] = ("", 0)
@@ -64,6 +55,10 @@ class Session:
         """With the settings as the file has them now. False if an engine already runs."""
         self.settings = self.engine.read_settings()
         return self.engine.start(self.settings)
+
+    def queued(self, total: int) -> str:
+        """What to say once candidates have been queued again."""
+        return f"Queued {count(total, 'candidate')}.{'' if self.alive else ' R starts the engine.'}"
 
     def decided(self, ids: list[str], made: Sequence[int]) -> None:
         self.undoable.append(Undoable(ids, [partial(decisions.undo, self.db, each) for each in made]))

@@ -15,7 +15,7 @@ from swestream_tui.domain.task import Dossier
 from swestream_tui.domain.verdict import Reject
 from swestream_tui.settings import load_settings
 from swestream_tui.settings.recipes import RecipeSettings
-from swestream_tui.store import candidates, records
+from swestream_tui.store import advice_trials, candidates, records
 from tests.ui import made
 
 
@@ -63,6 +63,7 @@ async def test_one_key_opens_the_recipe_and_the_rest_follow_a_trial_that_works(o
     async def trial_ends(code):
         async with db.transaction() as tx:
             await records.apply(tx, await records.get(tx, names[-1]), Finished(Reject(Dossier(), code, lost["reason"])))
+        await advice_trials.follow(db, names[-1])
 
     with workspace.lock():  # As if an engine ran in another process.
         async with opened() as user:

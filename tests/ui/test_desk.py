@@ -169,3 +169,10 @@ def test_a_tests_code_is_found_by_its_name(test, code):
     hunks = list(excerpts.hunks_of(new_file("t", f"other(1)\n\n{code}\n\nlater(2)")))
     assert excerpts.code_of(test, hunks).code == code
     assert excerpts.code_of("t.py::test_absent", hunks) is None
+
+
+def test_the_rows_of_a_table_are_no_example():
+    patch = new_file(
+        "a.spec.ts", 'check("join", [\n  ["a", "b"],\n]);\nit("splits", () => {\n  split("a");\n});'
+    )
+    assert [excerpts.body_of(f"a.spec.ts::{name}", patch) for name in ("join", "splits")] == ["", 'split("a");']

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from swestream_tui.domain.behaviour import Behaviour
 from swestream_tui.domain.candidate import StageName, State
 from swestream_tui.domain.evidence import ControlResult, Evidence
-from swestream_tui.domain.excerpts import title_of
+from swestream_tui.domain.excerpts import body_of, title_of
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.review import Check, Finding
@@ -25,6 +25,7 @@ Offer = tuple[str, str]
 """A key, and what it would do about a point."""
 ACCEPT, ACCEPT_ANYWAY, REJECT = ("a", "accept"), ("a", "accept as it is"), ("x", "reject")
 EDIT, EXAMPLE, PATCH = ("e", "edit"), ("i", "add its example"), ("p", "try a patch")
+IN_WORDS = ("e", "tell it in words")
 
 
 class Kind(Enum):
@@ -65,7 +66,9 @@ class Point:
 
 def points_of(case: Case, tried: TriedPatch | None) -> list[Point]:
     review, task = case.dossier.review, case.task
-    points = [_doubt(case, finding) for finding in review.failed] if review else []
+    # Mending the statement is wasted on a task whose reward is unsound.
+    failed = sorted(review.failed, key=lambda each: not (each.fatal or each.check == Check.CONTROLS)) if review else []
+    points = [_doubt(case, finding) for finding in failed]
     points = points or [_verdict(case)]
     if tried:
         look = UNKNOWN if tried.grade is None else GOOD if tried.grade.resolved else DOUBTFUL
@@ -94,23 +97,25 @@ def _doubt(case: Case, finding: Finding) -> Point:
     tests = tuple(test for test in named if test in f2p)
     behaviours = (case.dossier.statement and case.dossier.statement.behaviours) or ()
     was_cut = any(each.example and set(each.tests) & set(tests) for each in behaviours)
-    offers = _settling(finding, tests, _drop(tests, f2p), was_cut)
+    has_code = bool(tests and case.task and body_of(tests[0], case.task.test_patch))
+    adding = (EXAMPLE,) if was_cut else (IN_WORDS, ("i", "add its code")) if has_code else (IN_WORDS,)
+    offers = _settling(finding, tests, _drop(tests, f2p), adding)
     return Point(Kind.DOUBT, finding.check.replace("_", " "), BAD, finding.message, offers, finding, tests)
 
 
-def _settling(finding: Finding, tests: tuple[str, ...], drop: tuple[Offer, ...], was_cut: bool) -> tuple[Offer, ...]:
-    """`was_cut` says that the rules have an example for one of the tests."""
+def _settling(
+    finding: Finding, tests: tuple[str, ...], drop: tuple[Offer, ...], adding: tuple[Offer, ...]
+) -> tuple[Offer, ...]:
+    """`drop` and `adding` are the ways to take the tests out, and to tell of them."""
     if finding.fatal:
         return REJECT, ("b", "send it back")
     match finding.check:
         case Check.STATEMENT_LEAK:
             return ("e", "edit the line out"), ACCEPT_ANYWAY, REJECT
         case Check.FAIRNESS if tests and finding.stage is StageName.TESTS:  # No example could tell of them.
-            return *drop, REJECT, ("e", "tell it in words"), ACCEPT_ANYWAY
-        case Check.FAIRNESS if was_cut:
-            return EXAMPLE, *drop, ACCEPT_ANYWAY, REJECT
+            return *drop, REJECT, IN_WORDS, ACCEPT_ANYWAY
         case Check.FAIRNESS if tests:
-            return ("e", "tell it in words"), ("i", "add its code"), *drop, ACCEPT_ANYWAY, REJECT
+            return *adding, *drop, ACCEPT_ANYWAY, REJECT
         case Check.FAIRNESS if finding.stage is StageName.TESTS:
             return REJECT, ("e", "name it in the statement")
         case Check.FAIRNESS:

@@ -165,7 +165,7 @@ original when its statement and all its tests come from the history."""
         async def submit(values: dict[str, str]) -> None:
             ids = await advice.candidates_of(self.session.slow, chosen)
             queued = await commands.retry(self.session.db, ids[:1] if values["try"] == ONE else ids, chosen.stage)
-            await self.done(f"Queued {count(queued, 'candidate')}.")
+            await self.done(self.session.queued(queued))
 
         about = (
             f"{count(chosen.total, 'candidate')} of {chosen.repo}: {chosen.cause}.\n\n"

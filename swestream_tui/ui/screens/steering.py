@@ -72,7 +72,7 @@ class Steering(MainScreen):
 
         async def submit(values: dict[str, str]) -> None:
             stage = None if values["from"] == WHERE_IT_IS else StageName(values["from"])
-            await self.done(f"Queued {count(await commands.retry(self.session.db, ids, stage), 'candidate')}.")
+            await self.done(self.session.queued(await commands.retry(self.session.db, ids, stage)))
 
         reached = None if self.marked() else self.chosen().stage
         options = [stage.value for stage in STAGES[: reached.position + 1 if reached else None]]
