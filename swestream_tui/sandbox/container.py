@@ -21,7 +21,7 @@ GRACE_SECONDS = 20
 """How long a stopped command may take to die."""
 OVERTIME_SECONDS = 5
 """How much longer a starved command runs before it is looked at again."""
-FASTEST_WRITING = 2**30
+FASTEST_WRITING = 2**31
 """Bytes a second. Podman walks a whole image to measure a container, so that waits until the limit could be near."""
 
 
