@@ -18,15 +18,15 @@ TEST_USER = 61000
 START_SERVICES = "/usr/local/bin/start-services"
 
 
-def run(spec: dict[str, Any], here: Path, report: Path) -> None:
-    """Runs `command.sh`, which leaves the runner's reports in the folder `report`."""
+def run(spec: dict[str, Any], here: Path, script: str, report: Path) -> None:
+    """Runs one of the plan's scripts, which may leave the runner's reports in the folder `report`."""
     user = TEST_USER if spec["unprivileged"] and os.geteuid() == 0 else None
     env = environment(spec, here, report)
     if user:
         hand_over(here, [report, Path(env["HOME"])])
     start_services(env)
     process = subprocess.Popen(
-        ["/bin/bash", str(here / "command.sh")],
+        ["/bin/bash", str(here / script)],
         env=env,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -77,7 +77,7 @@ def environment(spec: dict[str, Any], here: Path, report: Path) -> dict[str, str
 def hand_over(here: Path, folders: list[Path]) -> None:
     """Gives the tests' user some folders. Of the grader's files, it can read only those that the command needs."""
     for path in here.iterdir():
-        shared = path.name in ("command.sh", "helpers", "only.json", "clock.so")
+        shared = path.name in ("command.sh", "first-step.sh", "helpers", "only.json", "clock.so")
         path.chmod(0o755 if shared else 0o700)
     for path in (here / "helpers").rglob("*"):
         path.chmod(0o755)

@@ -28,6 +28,8 @@ def grade(spec: dict[str, Any]) -> dict[str, Any]:
         return {"problem": f"the patch does not apply: {error}"}
     try:
         restore.restore(spec, HERE)
+        if (HERE / "first-step.sh").exists():
+            run_first_step(spec)
     except (GitFailed, OSError) as error:
         return {"problem": f"the tests cannot be put in place: {error}"}
     report = run_tests(spec)
@@ -40,11 +42,24 @@ def grade(spec: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def run_first_step(spec: dict[str, Any]) -> None:
+    """Whatever the step does to the tests is undone."""
+    history = stamp(".git")
+    command.run(spec, HERE, "first-step.sh", new_folder())
+    if stamp(".git") != history:
+        raise OSError("the step before the tests changed .git")
+    restore.restore(spec, HERE)
+
+
+def new_folder() -> Path:
+    (folder := HERE / f"report-{os.urandom(8).hex()}").mkdir()
+    return folder
+
+
 def run_tests(spec: dict[str, Any]) -> reports.Report:
-    folder = HERE / f"report-{os.urandom(8).hex()}"
-    folder.mkdir()
+    folder = new_folder()
     stamps = {path: stamp(path) for path in spec["test_files"] if os.path.isfile(path)}
-    command.run(spec, HERE, folder)
+    command.run(spec, HERE, "command.sh", folder)
     if rewritten := [path for path, before in stamps.items() if stamp(path) != before]:
         return reports.Report(tampered=f"{rewritten[0]} was written to while the tests ran")
     return reports.read(folder)

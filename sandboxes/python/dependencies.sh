@@ -29,9 +29,9 @@ if [ "$fresh" ]; then
 fi
 if [ -e pins.txt ]; then pins=(--constraint pins.txt); else pins=(); fi
 add "$day" "${pins[@]}" --requirement needed.txt
-if [ -e optional.txt ] && ! add "$day" --requirement needed.txt --requirement optional.txt; then
+if [ -e optional.txt ] && ! add "$day" "${pins[@]}" --requirement needed.txt --requirement optional.txt; then
     while read -r line; do
-        add "$day" --requirement needed.txt "$line" || echo "left out: $line"
+        add "$day" "${pins[@]}" --requirement needed.txt "$line" || echo "left out: $line"
     done <optional.txt
 fi
 if [ -e build.txt ]; then add "$build_day" --requirement build.txt; fi

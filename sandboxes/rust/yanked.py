@@ -20,11 +20,17 @@ def serve(index, forgiven):
             with urlopen(index + path, timeout=60) as reply:
                 return reply.status, reply.read()
         except HTTPError as error:
+            if error.code != 404:
+                raise
             return error.code, b""
 
     class View(BaseHTTPRequestHandler):
         def do_GET(self):
-            status, body = fetch(self.path)
+            try:
+                status, body = fetch(self.path)
+            except OSError as error:  # Cargo asks again, and these words tell the engine that no recipe is at fault.
+                print(f"503 Service Unavailable: {index}{self.path}: {error}", flush=True)
+                status, body = 503, b""
             if self.path.rpartition("/")[2] in forgiven:
                 body = re.sub(rb'"yanked": ?true', b'"yanked":false', body)
             self.send_response(status)

@@ -18,7 +18,8 @@ class Proposal(BaseModel):
     def runner(self, earlier: Runner | None) -> Runner | None:
         if not self.test_command.strip():
             return earlier
-        return Runner(self.test_command, self.reader.strip() or (earlier.reader if earlier else ""))
+        kept = earlier or Runner("")
+        return Runner(self.test_command, self.reader.strip() or kept.reader, kept.before)
 
 
 async def show_helpers(session: Session, helpers: Mapping[str, str]) -> None:

@@ -43,5 +43,6 @@ def untold(task: Task) -> Iterator[tuple[str, str]]:
 
 def _names(text: str, test: str) -> bool:
     """Whether the text holds at least half of the words of one case's own title, which may spell the case out."""
-    words = tuple(words_of(re.split(r"::|#| > ", test)[-1]))
+    name, _, case = test.partition("[")
+    words = tuple(words_of(f"{re.split('::|#| > ', name)[-1]} {case}"))
     return bool(words) and states(text, Behaviour((test,), words=words))

@@ -94,3 +94,5 @@ class TestPlan:
     """A regular expression for the start of the ids of those cases whose data files the change adds or alters."""
     edits_tests: bool = False
     """Whether `command` itself edits the `files`, and so watches them for other writes in the grader's place."""
+    first_step: str = ""
+    """Bash that runs before `command`. It may run a solution's code, so the tests are put back again after it."""

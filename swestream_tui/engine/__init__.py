@@ -105,9 +105,7 @@ async def _begin(services: Services) -> None:
         if swept:
             await runs.record(tx, "engine", f"removed {count(swept, 'container')} that the last run left")
         if revived:
-            await runs.record(
-                tx, "engine", f"took up {count(revived, 'candidate')} that other settings had set aside"
-            )
+            await runs.record(tx, "engine", f"took up {count(revived, 'candidate')} that other settings had set aside")
 
 
 def _stage_context(services: Services, edited: EditedSettings, tell: Callable[[str], None]) -> StageContext:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from swestream_tui.domain.change import Change, Role
-from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.recipe import RULES, Recipe, Runner, TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.domain.task import Suite
@@ -32,18 +31,7 @@ def plan_for(ecosystem: Ecosystem, subject: ChangeInRepo, runner: Runner | None,
     if runner is None:
         return ecosystem.plan(subject, more)
     plan = _with_command(ecosystem, subject, runner, more) if runner.command else ecosystem.plan(subject, more)
-    return _with_first_step(plan, subject, runner.before) if runner.before else plan
-
-
-def _with_first_step(plan: TestPlan, subject: ChangeInRepo, script: str) -> TestPlan:
-    """The files that the script names are put back, since a solution could otherwise have it rewrite the tests."""
-    words = {word.removeprefix("./") for word in re.findall(r"[\w./+-]+", script)}
-    named = words | ({"Makefile", "GNUmakefile", "makefile"} if "make" in words else set())
-    fixed = {file.path for file in files_of(subject.change.fix)}
-    tools = [path for path in sorted(named - fixed) if path in subject.merged.paths or path.endswith("akefile")]
-    step = f"env -u REPORT -u HELPERS -u ONLY_TESTS bash -eo pipefail -c {shlex.quote(script)} || exit\n"
-    protected = (*plan.protected, *(f"^{re.escape(path)}$" for path in tools))
-    return replace(plan, command=step + plan.command, protected=protected)
+    return replace(plan, first_step=runner.before)
 
 
 def _with_command(ecosystem: Ecosystem, subject: ChangeInRepo, runner: Runner, more: Sequence[str]) -> TestPlan:

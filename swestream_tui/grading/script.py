@@ -81,6 +81,8 @@ def script(exam: Exam, cpus: float, solution: bytes = b"", turn: int = 0) -> str
         "command.sh": exam.plan.command,
         "spec.json": json.dumps(spec),
     }
+    if exam.plan.first_step:
+        texts["first-step.sh"] = f"set -eo pipefail\n{exam.plan.first_step}"
     if exam.clock_offset:
         texts["clock.c"] = shipped.read("sandboxes/grader/clock.c")
     files = {name: text.encode() for name, text in texts.items()}

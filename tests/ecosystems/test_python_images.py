@@ -197,11 +197,12 @@ def test_other_interpreters(rig, tmp_path, date, python):
     assert run.outcomes == dict.fromkeys((f"tests/test_plain.py::test_{age}" for age in ("old", "new")), Outcome.PASSED)
 
 
-def test_a_recipes_first_step_makes_files_from_the_solution_and_cannot_be_edited_by_it(rig, history):
+def test_a_recipes_first_step_makes_files_from_the_solution_and_cannot_rewrite_the_tests(rig, history):
     test = "def test_made():\n    assert open('made.txt').read() == 'WORD = 2\\n'\n"
     history.commit("Start", {"words.py": "WORD = 1\n", "scripts/make.sh": "cp words.py made.txt\n"})
     change = Change(history, {"words.py": "WORD = 2\n", "tests/test_words.py": test}, "python")
     change.plan = plan_for(change.ecosystem, change.subject, Runner("", before="bash ./scripts/make.sh"))
-    image, cheat = rig.build(change), change.patch({"scripts/make.sh": "echo 'WORD = 2' >made.txt\n"})
+    image = rig.build(change)
+    cheat = change.patch({"scripts/make.sh": "echo 'def test_made(): pass' >tests/test_words.py\n"})
     outcomes = [rig.run(image, change, each).outcome("tests/test_words.py::test_made") for each in (change.fix, cheat)]
     assert outcomes == [Outcome.PASSED, Outcome.FAILED]

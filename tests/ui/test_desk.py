@@ -172,7 +172,5 @@ def test_a_tests_code_is_found_by_its_name(test, code):
 
 
 def test_the_rows_of_a_table_are_no_example():
-    patch = new_file(
-        "a.spec.ts", 'check("join", [\n  ["a", "b"],\n]);\nit("splits", () => {\n  split("a");\n});'
-    )
+    patch = new_file("a.spec.ts", 'check("join", [\n  ["a", "b"],\n]);\nit("splits", () => {\n  split("a");\n});')
     assert [excerpts.body_of(f"a.spec.ts::{name}", patch) for name in ("join", "splits")] == ["", 'split("a");']
