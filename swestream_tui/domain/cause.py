@@ -18,6 +18,8 @@ class Lack(StrEnum):
     SERVER_FEATURE = "server feature"
     HOST = "host"
     MODULE = "Python module"
+    PYTHON = "Python version"
+    """The oldest that will do."""
     PACKAGE = "package"
     PROGRAM = "program"
     HEADER = "header"
@@ -69,6 +71,7 @@ _SIGNS = (
     ),
     (Lack.MODULE, r"No module named '?([\w-]{1,60})|could not import '(\w{1,60})"),
     (Lack.MODULE, r"(?:ImportError|ImproperlyConfigured): (?:Error loading )?(\w{1,60}) (?:is not installed|module)"),
+    (Lack.PYTHON, r"(?i)python[- ]?(3\.\d{1,2})(?:\+| or (?:above|later|newer|higher))|python ?>= ?(3\.\d{1,2})\b"),
     (Lack.PACKAGE, r"Cannot find (?:module|package) '([^'./\s][^'\s]{0,99})"),
     (Lack.HEADER, r"([\w/.-]{1,60}\.h(?:pp)?): No such file"),
     (Lack.LIBRARY, r"(lib[\w+-]{1,40})[\d.]*\.so[\d.]*: cannot open shared object|cannot find -(l[\w+-]{1,40})"),

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from packaging.version import Version
+
 from swestream_tui.domain.cause import Cause, Lack, cause_in
 from swestream_tui.domain.recipe import Layer, Recipe
 from swestream_tui.domain.service import BROWSER, DEFAULT_PORTS, Service, ServiceKind, kinds_named
@@ -67,7 +69,8 @@ class Repairs:
             name: self._ci.variables[name] for name in _names(causes, Lack.VARIABLE) if name in self._ci.variables
         }:
             layers.append(Layer("variables", "", env=env))
-        return replace(recipe, layers=tuple(layers), services=tuple(services))
+        toolchain = tuple(_new_enough(package, _names(causes, Lack.PYTHON)) for package in recipe.toolchain)
+        return replace(recipe, toolchain=toolchain, layers=tuple(layers), services=tuple(services))
 
     def _serving(self, port: str) -> list[Cause]:
         declared = [kind for kind, each in self._declared.by_kind.items() if str(each.service.listens_on) == port]
@@ -89,6 +92,12 @@ class Repairs:
         if cause.lack is Lack.SYSTEM_PACKAGES:
             return system_packages.wanted(self._ci.system_packages)
         return system_packages.giving(cause.name, self._ci.system_packages)
+
+
+def _new_enough(package: str, wanted: Sequence[str]) -> str:
+    """Python in the newest of its own version and those `wanted`. Any other package stays as it is."""
+    name, _, version = package.partition("=")
+    return f"python={max([version, *wanted], key=Version)}" if name == "python" and wanted else package
 
 
 def _with_names(service: Service, causes: Sequence[Cause]) -> Service:

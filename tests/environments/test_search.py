@@ -110,6 +110,14 @@ def test_what_no_package_can_mend_ends_the_search(message, why):
     assert search.after_tests(search.next(), [message, "assert 1 == 2"]).name == "python-broad"
 
 
+@pytest.mark.parametrize("message", ["python-3.19 or above is required", "needs Python 3.19+", "requires python>=3.19"])
+def test_a_test_that_needs_a_newer_python_gets_it_and_never_an_older_one(message):
+    search = search_in()
+    assert search.after_tests(search.next(), [message]).toolchain == ("python=3.19", "pip")
+    search = search_in()
+    assert search.after_tests(search.next(), [message.replace("19", "2")]).name == "python-broad"
+
+
 def test_a_missing_module_is_installed_only_if_the_repository_names_it():
     search = search_in()
     mended = search.after_tests(search.next(), ["No module named 'yaml'"])
