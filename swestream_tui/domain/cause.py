@@ -92,9 +92,9 @@ _FIRST_CHOSEN_PORT = 32768
 """From here on the system chose the port, so the server is the test's own."""
 _UNREACHABLE = re.compile(
     r"(?i)failure in name resolution|Name or service not known|Could not resolve host|Failed to resolve '|dns error"
-    r"|EAI_AGAIN|ENOTFOUND|UnknownHost|Network is unreachable|dial tcp: lookup|could not translate host name"
+    r"|EAI_AGAIN|\bENOTFOUND|UnknownHost|Network is unreachable|dial tcp: lookup|could not translate host name"
 )
-_NO_ANSWER = re.compile(r"(?i)Failed to connect to|Could(?:n't| not) connect to|Connect(?:ion)? timed out|ETIMEDOUT")
+_NO_ANSWER = re.compile(r"(?i)Failed to connect to|Could(?:n't| not) connect to|Connect(?:ion)? timed out|\bETIMEDOUT")
 _HOSTS = (
     r"""(?:resolve host:|resolve|EAI_AGAIN|ENOTFOUND|UnknownHostException:|lookup|host name|host=)"""
     r""" ?['"]?([\w-]+\.[\w.-]*\w)""",

@@ -173,3 +173,8 @@ def test_an_unreachable_host_costs_one_more_build_at_most(files, second):
     assert (other := search.after_build(search.next(), "install", log)).name == second
     assert search.after_build(other, "install", log) is None
     assert search.dead_end == "the build needs files.example, which cannot be reached"
+
+
+@pytest.mark.parametrize("line", ["FileNotFoundError: 'docs/a.txt'", "ModuleNotFoundError: a", "QueueTimedOut: 3 jobs"])
+def test_an_error_whose_name_holds_a_network_code_is_no_sign_of_the_network(line):
+    assert (cause_in(line), unreachable_host(line)) == (None, None)
