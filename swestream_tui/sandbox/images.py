@@ -12,10 +12,10 @@ from typing import IO
 import platformdirs
 
 from swestream_tui.activity import Activity
-from swestream_tui.domain.errors import Fatal, SwestreamError, Trouble
+from swestream_tui.domain.errors import Fatal, OutOfStorage, SwestreamError, Trouble
 from swestream_tui.domain.recipe import Layer, Recipe
 from swestream_tui.domain.resources import Limits
-from swestream_tui.domain.text import digest, one_line, tail
+from swestream_tui.domain.text import digest, one_line, size, tail
 from swestream_tui.sandbox import layers, outages, root
 from swestream_tui.sandbox.api import Refused
 from swestream_tui.sandbox.fence.process import REFUSAL
@@ -204,6 +204,8 @@ class Images:
             end = tail(result.output, 30)
             if "No space left on device" in end:
                 raise Trouble("the disk is full")
+            if "File size limit exceeded" in end:
+                raise OutOfStorage(f"the {layer.name} step wrote a file past its {size(limits.storage)} of storage")
             if problem := outages.failing_index(end) or outages.faltering_host(end, container.reached):
                 if last_try:
                     raise Trouble(f"{problem}: {BuildFailed(layer.name, end)}")
