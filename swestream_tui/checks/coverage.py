@@ -1,12 +1,12 @@
 """Whether a statement shows or states each behaviour that the listed F2P tests demand."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from swestream_tui.analysis.parsed_change import holds
 from swestream_tui.checks.sufficiency import INTERFACE, words_of
 from swestream_tui.domain.behaviour import Behaviour
+from swestream_tui.domain.excerpts import last_name_of
 from swestream_tui.domain.task import Task
 
 
@@ -43,6 +43,5 @@ def untold(task: Task) -> Iterator[tuple[str, str]]:
 
 def _names(text: str, test: str) -> bool:
     """Whether the text holds at least half of the words of one case's own title, which may spell the case out."""
-    name, _, case = test.partition("[")
-    words = tuple(words_of(f"{re.split('::|#| > ', name)[-1]} {case}"))
+    words = tuple(words_of(f"{last_name_of(test)} {test.partition('[')[2]}"))
     return bool(words) and states(text, Behaviour((test,), words=words))

@@ -61,9 +61,14 @@ def around(hunks: Collection[Excerpt], lines: Collection[int], context: int = 3)
             yield Excerpt(hunk.path, hunk.start, tuple(row for row in hunk.lines if row.source in near))
 
 
+def last_name_of(test: str) -> str:
+    """The last name in a test's id, up to any case in square brackets."""
+    return re.split(r"::|#| > ", test.partition("[")[0])[-1]
+
+
 def title_of(test: str) -> str:
     """The last name in a test's id, without its case."""
-    return re.split(r"::|#| > ", test.partition("[")[0])[-1].partition("(")[0].strip()
+    return last_name_of(test).partition("(")[0].strip()
 
 
 def body_of(test: str, test_patch: str) -> str:

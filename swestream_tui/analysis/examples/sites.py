@@ -11,6 +11,7 @@ from tree_sitter import Node
 from swestream_tui.analysis.examples.source import Mark, TestFile, ancestors, unquoted
 from swestream_tui.analysis.parsed_change import ParsedChange
 from swestream_tui.domain.change import Role
+from swestream_tui.domain.excerpts import last_name_of
 from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.protocol import Ecosystem
 from swestream_tui.ecosystems.roles import role_of
@@ -165,7 +166,7 @@ class TestFiles:
 
     def _search(self, test: str) -> list[str]:
         """The files that hold the last name in an id."""
-        name = re.split(r"::|#| > ", test.partition("[")[0])[-1].partition("/")[0]
+        name = last_name_of(test).partition("/")[0]
         if name and name not in self._searched and len(self._searched) < _MOST_SEARCHES:
             rows = self._parsed.git.grep("-l", "-I", "-w", "-F", "-e", name, self._parsed.merge, "--")
             paths = [row.partition(":")[2] for row in rows.splitlines()]
