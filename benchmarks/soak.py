@@ -1,7 +1,7 @@
 """Runs the engine for a long time through trouble, and compares its tasks with a calm run's. Exits 1 on any fault.
 
     sudo mount -t tmpfs -o size=512m,mode=1777 tmpfs DIR
-    python benchmarks/soak.py --minutes 120 [--disk DIR] [--seed 1] [--every 20] [--set KEY=VALUE]...
+    python benchmarks/soak.py --minutes 120 [--disk DIR] [--seed 1] [--every 20] [--reply 0] [--set KEY=VALUE]...
 
 One workspace is fed generated repositories that differ only in a name, so each must end as the calm run's one does. At
 seeded random times the engine or its Podman service is killed, the engine is suspended, the disk fills, sources vanish,
@@ -66,6 +66,14 @@ def generate(folder, name):
         message = f"Fix case {number} (#{number})\n\n`{name}({number})` gives a wrong answer. It should give {wanted}."
         history.commit(message, {"tiny.py": f"{source}    return number\n", "tests/test_tiny.py": tests})
     return history.path
+
+
+def slow_model(seconds, rng):
+    def answer(request):
+        time.sleep(rng.uniform(0, 2 * seconds))
+        return agreeable(request)
+
+    return answer
 
 
 def fates(workspace):
@@ -185,9 +193,9 @@ class Soak:
     @contextmanager
     def model_failing(self):
         rng = random.Random(self.rng.random())
-        self.server.script = lambda _: rng.choice(FAILURES)
+        usual, self.server.script = self.server.script, lambda _: rng.choice(FAILURES)
         yield
-        self.server.script = agreeable
+        self.server.script = usual
         self.server.requests.clear()
 
     @contextmanager
@@ -237,6 +245,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--minutes", type=float, default=120)
     parser.add_argument("--every", type=float, default=20, help="mean seconds between troubles, and their longest")
+    parser.add_argument("--reply", type=float, default=0, help="mean seconds that the model takes to answer")
     parser.add_argument("--disk", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
@@ -253,6 +262,7 @@ def main():
             calm.feed()
             calm.finish()
             [expected] = fates(calm.workspace).values()
+            server.script = slow_model(options.reply, random.Random(options.seed))
             start, seconds = time.monotonic(), options.minutes * 60
             while (elapsed := time.monotonic() - start) < seconds:
                 soak.wait(1 + min(soak.rng.expovariate(1 / options.every), seconds - elapsed))
