@@ -89,6 +89,8 @@ class Trial:
 
     pair: Pair
     base: TestRun | None = None
+    affected: TestRun | None = None
+    """An earlier run of the affected tests alone. If it is set, the pair's run before the fix was at the later date."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,7 @@ class RunIds:
     before: int
     after: int
     base: int | None = None
+    affected: int | None = None
 
 
 @dataclass(frozen=True)

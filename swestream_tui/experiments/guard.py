@@ -90,7 +90,7 @@ async def _trial_within(wide: SuiteRunner, seconds: float, narrow: SuiteRunner, 
     after = await wide.after(seconds=seconds)
     if after.timed_out:
         return None
-    trial = await wide.trial(after)
+    trial = await wide.wider_trial(after, narrow_trial.pair)
     had, has = narrow.lists(narrow_trial), wide.lists(trial)
     kept = set(had.f2p) <= set(has.f2p) and len(set(had.p2p) & set(has.p2p)) >= _P2P_KEPT * len(had.p2p)
     return trial if kept and not trial.pair.before.hung else None

@@ -23,7 +23,7 @@ class Repeats:
     """Makes the pairs after a trial.
 
     Before the fix only the F2P tests and the change's own are run again, since no reward rests on the others there.
-    After the fix, steady tests are run again only at the later date.
+    After the fix, a steady test is run again only at the later date, unless it passed then in the trial.
     """
 
     runner: SuiteRunner
@@ -41,7 +41,8 @@ class Repeats:
             lists, exam = runner.lists(self.trial), replace(runner.exam, clock_offset=clock_offset)
             listed = [*lists.f2p, *lists.p2p]
             own = [*lists.f2p, *(test for test in lists.p2p if is_own(runner.suite.plan, test))]
-            doubtful = listed if clock_offset else [*own, *sorted(set(lists.p2p) - self.steady - set(own))]
+            settled = self.steady & self._passed_later() if clock_offset else self.steady
+            doubtful = [*own, *sorted(set(lists.p2p) - settled - set(own))]
 
             async def again(tests: Sequence[str], solution: str, earlier: TestRun) -> TestRun | None:
                 runner.bench.activity.say(f"{label}: {'after' if solution else 'before'} the fix")
@@ -53,10 +54,19 @@ class Repeats:
             after = await again(doubtful, runner.change.fix, first.after)
             if after and after.timed_out:
                 return Pair(after, after)
+            if after and clock_offset and self.trial.affected:
+                return Pair(first.before, after)
             if after and (before := await again(own, "", first.before)):
                 return Pair(before, after)
             self.in_full = True
         return await runner.pair(turn, label, first.before.hung, clock_offset)
+
+    def _passed_later(self) -> set[str]:
+        """The tests that the change does not affect, and that passed at the later date in the trial."""
+        if not (affected := self.trial.affected):
+            return set()
+        outcomes = self.trial.pair.before.outcomes.items()
+        return {test for test, outcome in outcomes if outcome is Outcome.PASSED and test not in affected.outcomes}
 
     def _agrees(self, run: TestRun, first: TestRun, tests: Sequence[str]) -> bool:
         """Notes the tests that passed only once. Where one has no result, the runner may have failed to choose it."""

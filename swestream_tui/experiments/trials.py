@@ -17,6 +17,8 @@ from swestream_tui.experiments.suites import test_files
 from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.grading import Exam
 
+LATER = ((3 * 365 + 171) * 24 + 7) * 3600
+"""How far one pair's calendar is moved, in seconds: to another year, season, day of the week and hour."""
 _NOT_RUN = TestRun(output="Not run, since the run after the fix did not end.")
 
 
@@ -45,10 +47,22 @@ class SuiteRunner:
             after = await self.after()
         self.bench.activity.say("trial: before the fix")
         pair = Pair(_NOT_RUN if after.timed_out else await self._first_before(after), after)
-        if not needs_base(self.suite.plan, pair):
-            return Trial(pair)
-        self.bench.activity.say("trial: on base, without the change's tests")
-        return Trial(pair, await self.run(replace(self.exam, patches=())))
+        return Trial(pair, await self._on_base(pair))
+
+    async def wider_trial(self, after: TestRun, affected: Pair) -> Trial:
+        """The trial of a suite of which the `affected` tests have had theirs.
+
+        Its run before the fix is made at the later date, which spares validation a run of all the tests. If that shows
+        anything new, the date may be the cause, and the run is made again at today's.
+        """
+        self.bench.activity.say("trial: before the fix, at a later date")
+        before = await self._unfixed(replace(self.exam, clock_offset=LATER), 1, self._patience(after))
+        if not _shows_nothing_new(Pair(before, after), affected):
+            return await self.trial(after)
+        # Statements quote how the tests failed, which must not be in another year.
+        today = {result.id: result for result in affected.before.results}
+        pair = Pair(replace(before, results=tuple(today.get(each.id, each) for each in before.results)), after)
+        return Trial(pair, await self._on_base(pair), affected.after)
 
     async def pair(self, turn: int, label: str, hung: Sequence[str] = (), clock_offset: int = 0) -> Pair:
         """One more pair. `turn` lets a runner vary its seed, and `label` is what the dashboard calls the pair.
@@ -95,9 +109,18 @@ class SuiteRunner:
             return f"the test command reports {passed[0]} as passed even when every test file is removed"
         return ""
 
+    async def _on_base(self, pair: Pair) -> TestRun | None:
+        if not needs_base(self.suite.plan, pair):
+            return None
+        self.bench.activity.say("trial: on base, without the change's tests")
+        return await self.run(replace(self.exam, patches=()))
+
+    def _patience(self, after: TestRun) -> float:
+        return 2 * hang_limit(after, self.bench.hang_seconds)
+
     async def _first_before(self, after: TestRun) -> TestRun:
         """A run before the fix. If it takes far longer than `after` did, the tests that hang are set apart."""
-        patience = 2 * hang_limit(after, self.bench.hang_seconds)
+        patience = self._patience(after)
         before = await self._unfixed(self.exam, 0, patience)
         if not before.timed_out:
             return before
@@ -125,3 +148,18 @@ class SuiteRunner:
         """One run in a fresh sandbox, for at most `seconds` if that is less than the usual limit."""
         grader = await self.bench.grader(self.environment)
         return await replace(grader, seconds=min(grader.seconds, seconds or grader.seconds)).run(exam, solution, turn)
+
+
+def _shows_nothing_new(pair: Pair, affected: Pair) -> bool:
+    """Whether the affected tests ended as they had before the fix, and no other test seems to need it."""
+
+    def as_expected(test: str) -> bool:
+        if test in affected.after.outcomes:
+            return pair.before.outcome(test) is affected.before.outcome(test)
+        return pair.before.outcome(test) in (Outcome.PASSED, Outcome.UNLOADED)
+
+    passed = (test for test, outcome in pair.after.outcomes.items() if outcome is Outcome.PASSED)
+    return all(map(as_expected, passed)) and pair.before.outcomes.keys() <= {
+        *pair.after.outcomes,
+        *affected.before.outcomes,
+    }

@@ -5,7 +5,6 @@ from dataclasses import replace
 from swestream_tui.agents.runner import AgentRunner, GaveUp
 from swestream_tui.agents.tests import EnvironmentAtFault, TestAgent
 from swestream_tui.domain.candidate import StageName
-from swestream_tui.domain.listing import derive
 from swestream_tui.domain.outcome import Trial
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.recipe import RULES
@@ -55,14 +54,17 @@ async def _by_rule(step: Step) -> Verdict:
         return Reject(step.dossier, Reason.TESTS_BROKEN, str(error))
     runner, trial = await _first_trial(SuiteRunner(step.bench, change, environment, suite))
     plan, lists, after = runner.suite.plan, runner.lists(trial), trial.pair.after
-    missing = missing_list(lists, trial.pair)
-    if not missing and only_incidental(plan, lists, after):
+    missing: tuple[Reason, str] | None
+    if lists.f2p and only_incidental(plan, lists, after):
         missing = Reason.NO_F2P, f"none of the change's own tests shows its fix, and {lists.f2p[0]} is not one of them"
-    if not missing:
+    else:
         if fault := await runner.false_passes(lists):
             return Reject(await _stored(step, runner.suite, trial), Reason.TESTS_BROKEN, fault)
-        # An agent's suite is widened when the agent chooses it.
-        return await _advance(step, runner, trial, step.bench.in_repo(change) if suite.author == RULES else None)
+        if lists.f2p and suite.author == RULES:  # An agent's suite is widened when the agent chooses it.
+            runner, trial = await _widened(step, runner, trial, step.bench.in_repo(change))
+        missing = missing_list(runner.lists(trial), trial.pair)
+    if not missing:
+        return await _advance(step, runner, trial)
 
     (code, message), dossier = missing, await _stored(step, runner.suite, trial)
     if code is not Reason.NO_F2P:
@@ -90,7 +92,10 @@ async def _by_agent(step: Step, agents: AgentRunner, code: Reason, failure: str)
     except GaveUp as error:
         first_line = failure.partition("\n")[0]
         return Reject(dossier, code, f"{first_line}; {error}")
-    return await _advance(step, SuiteRunner(step.bench, dossier.change, dossier.environment, suite), trial, subject)
+    runner = SuiteRunner(step.bench, dossier.change, dossier.environment, suite)
+    if subject:
+        runner, trial = await _widened(step, runner, trial, subject)
+    return await _advance(step, runner, trial)
 
 
 async def _first_trial(runner: SuiteRunner) -> tuple[SuiteRunner, Trial]:
@@ -104,13 +109,15 @@ async def _first_trial(runner: SuiteRunner) -> tuple[SuiteRunner, Trial]:
     return runner, trial
 
 
-async def _advance(step: Step, runner: SuiteRunner, trial: Trial, subject: ChangeInRepo | None) -> Advance:
-    """With a `subject` to find more tests in, the suite is first widened as far as `tests.suite_seconds` allows."""
-    suite, seconds = runner.suite, step.settings.tests.suite_seconds
-    if subject:
-        neighbour = await resources.nearest_validated(step.db, step.candidate)
-        suite, trial = await widen(runner, subject, trial, seconds, likely_share(neighbour, seconds))
-    lists = derive(suite.plan, [trial.pair], trial.base)
+async def _widened(step: Step, runner: SuiteRunner, trial: Trial, subject: ChangeInRepo) -> tuple[SuiteRunner, Trial]:
+    """With as many of the other tests of `subject` as `tests.suite_seconds` allows."""
+    neighbour, seconds = await resources.nearest_validated(step.db, step.candidate), step.settings.tests.suite_seconds
+    suite, trial = await widen(runner, subject, trial, seconds, likely_share(neighbour, seconds))
+    return replace(runner, suite=suite), trial
+
+
+async def _advance(step: Step, runner: SuiteRunner, trial: Trial) -> Advance:
+    suite, lists = runner.suite, runner.lists(trial)
     written = f", with tests by {suite.author}" if suite.generated_patch else ""
     summary = f"{len(lists.f2p):,} F2P and {len(lists.p2p):,} P2P in the trial{written}"
     return Advance(await _stored(step, suite, trial), summary)

@@ -11,12 +11,9 @@ from swestream_tui.domain.text import count
 from swestream_tui.domain.verdict import Advance, Reject, Verdict
 from swestream_tui.experiments.hangs import hang_limit
 from swestream_tui.experiments.repeats import NEIGHBOURS, Repeats, steady_tests
-from swestream_tui.experiments.trials import SuiteRunner
+from swestream_tui.experiments.trials import LATER, SuiteRunner
 from swestream_tui.stages.step import Step
 from swestream_tui.store import flakes, resources, results
-
-LATER = ((3 * 365 + 171) * 24 + 7) * 3600
-"""How far one pair's calendar is moved, in seconds: to another year, season, day of the week and hour."""
 
 
 async def run(step: Step) -> Verdict:

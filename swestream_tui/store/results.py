@@ -11,14 +11,14 @@ from swestream_tui.store.database import Database, Reader, Transaction
 async def save(db: Database, candidate_id: str, trial: Trial) -> RunIds:
     """Stores the runs. Unless the candidate's dossier comes to name them, `prune` removes them again."""
     async with db.transaction() as tx:
-        before = await save_run(tx, candidate_id, trial.pair.before)
-        after = await save_run(tx, candidate_id, trial.pair.after)
-        return RunIds(before, after, await save_run(tx, candidate_id, trial.base) if trial.base else None)
+        before, after = [await save_run(tx, candidate_id, run) for run in (trial.pair.before, trial.pair.after)]
+        others = [await save_run(tx, candidate_id, run) if run else None for run in (trial.base, trial.affected)]
+        return RunIds(before, after, *others)
 
 
 async def load(db: Reader, ids: RunIds) -> Trial:
     pair = Pair(await load_run(db, ids.before), await load_run(db, ids.after))
-    return Trial(pair, None if ids.base is None else await load_run(db, ids.base))
+    return Trial(pair, *[None if each is None else await load_run(db, each) for each in (ids.base, ids.affected)])
 
 
 async def load_run(db: Reader, run_id: int) -> TestRun:

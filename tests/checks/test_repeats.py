@@ -1,11 +1,12 @@
 """Which tests are run again after a trial. The runs are answered from a table."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import SimpleNamespace
 
 import pytest
 
 from swestream_tui.activity import Activity
+from swestream_tui.domain.listing import derive
 from swestream_tui.domain.outcome import Outcome, Pair, TestResult, TestRun, Trial
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.task import Suite
@@ -20,22 +21,46 @@ ALL = ["fixed", "altered", "unknown", *OLD]
 @dataclass(frozen=True)
 class Recording(SuiteRunner):
     fails_alone: str = ""
+    fails_later: str = ""
     asked: list = field(default_factory=list)
 
     async def run(self, exam, solution="", turn=0, seconds=None):
         self.asked.append(("after" if solution else "before", sorted(exam.only or ALL)))
         failing = {"" if solution else "fixed", self.fails_alone if exam.only else ""}
+        failing.add(self.fails_later if exam.clock_offset else "")
         outcomes = {test: Outcome.FAILED if test in failing else Outcome.PASSED for test in exam.only or ALL}
         return TestRun(tuple(TestResult(*each) for each in outcomes.items()))
 
 
 async def repeats(neighbours, **options):
-    bench = SimpleNamespace(activity=Activity(), candidate=SimpleNamespace(base_commit="0"))
+    bench = SimpleNamespace(activity=Activity(), hang_seconds=1, candidate=SimpleNamespace(base_commit="0"))
     suite = Suite(TestPlan("", {}, (), touched=("fixed", "altered"), family="^.*"))
     runner = Recording(bench, SimpleNamespace(fix="fix", test_patch=""), None, suite, **options)
     trial = Trial(Pair(await runner.run(runner.exam), await runner.run(runner.exam, "fix")))
     runner.asked.clear()
     return Repeats(runner, trial, steady_tests([[*OLD, "altered", "fixed"]] * neighbours))
+
+
+async def widened(**options):
+    """The repeats after a trial that began with the change's own tests and one old one."""
+    made = await repeats(4, **options)
+    runner, exam = made.runner, replace(made.runner.exam, only=[*OWN, "old0"])
+    affected = Pair(await runner.run(exam), await runner.run(exam, "fix"))
+    runner.asked.clear()
+    return replace(made, trial=await runner.wider_trial(made.trial.pair.after, affected))
+
+
+async def test_steady_tests_that_the_change_does_not_affect_run_once_on_each_side():
+    made = await widened()
+    assert await made.pair(1, "later", clock_offset=9) == made.trial.pair
+    assert made.runner.asked == [("before", sorted(ALL)), ("after", ["altered", "fixed", "old0", "unknown"])]
+
+
+async def test_a_steady_test_that_fails_at_the_later_date_is_in_neither_list():
+    made = await widened(fails_later="old5")
+    pairs = [made.trial.pair, await made.pair(1, "later", clock_offset=9)]
+    lists = derive(made.runner.suite.plan, pairs, None)
+    assert (lists.f2p, list(lists.dropped)) == (("fixed",), ["old5"])
 
 
 async def test_steady_tests_run_again_only_after_the_fix_at_the_later_date():

@@ -52,6 +52,7 @@ DISTANT = {
     "labels.py": "def label():\n    return 'a'\n",
     "tests/test_labels.py": "from labels import label\n\ndef test_label():\n    assert label()\n",
 }
+ALONE = "from labels import label\n\ndef test_label():\n    assert label() == 'b'\n"
 FILE = "tests/test_shapes.py"
 
 
@@ -65,6 +66,8 @@ def run(tmp_path_factory):
     for name, (fix, test) in CHANGES.items():
         source, tests = f"{source}\n{fix}", tests + test
         commits[name] = history.commit(f"Mend the {name}{WHY}", {"shapes.py": source, FILE: tests + LAST})
+    alone = {"labels.py": "def label():\n    return 'b'\n", "tests/test_labels.py": ALONE}
+    commits["alone"] = history.commit(f"Mend the label{WHY}", alone)
     settings = ("checks.max_hunks=0", "tests.hang_seconds=2", "validate.extra_pairs=0", "sandbox.memory=256MiB")
     rows = cli.run(history.path, *(f"--set={setting}" for setting in settings))
     return SimpleNamespace(cli=cli, **{name: cli.show(rows[commit]["id"]) for name, commit in commits.items()})
@@ -78,6 +81,11 @@ def lists(task):
 def test_w1_the_whole_suite_guards_the_project(run):
     assert (run.leftover["guard"], run.leftover["suite"]["guard_share"]) == ("suite", 1)
     assert "tests/test_labels.py::test_label" in lists(run.leftover).p2p
+
+
+def test_a_change_whose_affected_tests_are_all_f2p_gets_its_p2p_from_the_others(run):
+    assert lists(run.alone).f2p == ["tests/test_labels.py::test_label"]
+    assert f"{FILE}::test_plain" in lists(run.alone).p2p
 
 
 def test_w5_tests_that_follow_the_calendar_are_in_neither_list(run):

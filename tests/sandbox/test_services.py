@@ -8,10 +8,10 @@ from swestream_tui.domain.outcome import Outcome
 from swestream_tui.domain.recipe import Layer, Recipe, TestPlan
 from swestream_tui.domain.service import BROWSER, Service, ServiceKind
 from swestream_tui.domain.spec import TaskSpec
+from swestream_tui.experiments.trials import LATER
 from swestream_tui.grading import Exam, Grader
 from swestream_tui.sandbox.protocol import Command
 from swestream_tui.sources.mirror import Mirror
-from swestream_tui.stages.validate import LATER
 
 pytestmark = pytest.mark.optional
 
