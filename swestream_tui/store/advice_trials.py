@@ -5,7 +5,7 @@ from pydantic import TypeAdapter
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.text import count
-from swestream_tui.store import candidates, commands, runs
+from swestream_tui.store import candidates, commands, meta, runs
 from swestream_tui.store.database import Database
 from swestream_tui.store.views.advice import Advice, helped_with
 
@@ -16,13 +16,12 @@ EVENT = "advice"
 async def begin(db: Database, candidate_id: str, advice: Advice) -> None:
     await commands.retry(db, [candidate_id], advice.stage)
     async with db.transaction() as tx:
-        text = TypeAdapter(Advice).dump_json(advice).decode()
-        await tx.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", (_key(candidate_id), text))
+        await meta.put(tx, _key(candidate_id), TypeAdapter(Advice).dump_json(advice).decode())
 
 
 async def follow(db: Database, candidate_id: str) -> None:
     """To be called when a step has ended. It does nothing unless that has settled a trial."""
-    if not (stored := await db.value("SELECT value FROM meta WHERE key = ?", (_key(candidate_id),))):
+    if not (stored := await meta.get(db, _key(candidate_id))):
         return
     candidate, advice = await candidates.get(db, candidate_id), TypeAdapter(Advice).validate_json(stored)
     if not (candidate.validated or candidate.state.is_final):
@@ -34,7 +33,7 @@ async def follow(db: Database, candidate_id: str) -> None:
         await commands.retry(db, rest, advice.stage)
         news = f"It worked for {candidate.id}. Retrying {count(len(rest), 'more candidate')}."
     async with db.transaction() as tx:
-        await tx.run("DELETE FROM meta WHERE key = ?", (_key(candidate_id),))
+        await meta.put(tx, _key(candidate_id), "")
         await runs.record(tx, EVENT, news)
 
 

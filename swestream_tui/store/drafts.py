@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from swestream_tui.store import meta
 from swestream_tui.store.database import Database, Reader
 
 
@@ -12,15 +13,13 @@ class Draft(StrEnum):
 
 
 async def get(db: Reader, kind: Draft, candidate_id: str) -> str:
-    return await db.value("SELECT value FROM meta WHERE key = ?", (_key(kind, candidate_id),)) or ""
+    return await meta.get(db, _key(kind, candidate_id))
 
 
 async def keep(db: Database, kind: Draft, candidate_id: str, text: str) -> None:
     """An empty text removes the draft."""
     async with db.transaction() as tx:
-        await tx.run("DELETE FROM meta WHERE key = ?", (_key(kind, candidate_id),))
-        if text:
-            await tx.run("INSERT INTO meta VALUES (?, ?)", (_key(kind, candidate_id), text))
+        await meta.put(tx, _key(kind, candidate_id), text)
 
 
 def _key(kind: Draft, candidate_id: str) -> str:

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict, dataclass
 
 from swestream_tui.domain.status import EngineStatus, HostLoad
+from swestream_tui.store import meta
 from swestream_tui.store.database import Reader, Transaction
 
 
@@ -16,27 +17,27 @@ class Event:
 
 
 async def status(db: Reader) -> EngineStatus:
-    values = json.loads(await db.value("SELECT value FROM meta WHERE key = 'status'") or "{}")
+    values = json.loads(await meta.get(db, "status") or "{}")
     return EngineStatus(**{**values, "host": HostLoad(**values.get("host", {}))})
 
 
 async def set_status(tx: Transaction, value: EngineStatus) -> None:
-    await tx.run("INSERT OR REPLACE INTO meta VALUES ('status', ?)", (json.dumps(asdict(value)),))
+    await meta.put(tx, "status", json.dumps(asdict(value)))
 
 
 async def is_paused(db: Reader) -> bool:
-    return bool(await db.value("SELECT value = 'yes' FROM meta WHERE key = 'paused'"))
+    return await meta.get(db, "paused") == "yes"
 
 
 async def set_paused(tx: Transaction, paused: bool) -> None:
-    await tx.run("INSERT OR REPLACE INTO meta VALUES ('paused', ?)", ("yes" if paused else "no",))
+    await meta.put(tx, "paused", "yes" if paused else "no")
 
 
 async def has_changed(tx: Transaction, key: str, value: str) -> bool:
     """Whether this differs from what the last run noted under the key. It is noted for the next."""
-    old = await tx.value("SELECT value FROM meta WHERE key = ?", (key,))
-    await tx.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", (key, value))
-    return bool(old != value)
+    old = await meta.get(tx, key)
+    await meta.put(tx, key, value)
+    return old != value
 
 
 async def record(tx: Transaction, kind: str, message: str) -> None:

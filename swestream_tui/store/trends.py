@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 from statistics import fmean
 
 from swestream_tui.domain.status import EngineStatus
+from swestream_tui.store import meta
 from swestream_tui.store.database import Reader, Transaction
 
 MOST_SAMPLES = 240
@@ -23,7 +24,7 @@ class Sample:
 
 async def samples(db: Reader) -> list[Sample]:
     """Those of the latest engine to run, the oldest first."""
-    return [Sample(*each) for each in json.loads(await db.value("SELECT value FROM meta WHERE key = 'trends'") or "[]")]
+    return [Sample(*each) for each in json.loads(await meta.get(db, "trends") or "[]")]
 
 
 class Recorder:
@@ -44,7 +45,7 @@ class Recorder:
             self._samples = [_mean(self._samples[at : at + 2]) for at in range(0, MOST_SAMPLES, 2)]
             self._seconds *= 2
         value = json.dumps([astuple(sample) for sample in self._samples])
-        await tx.run("INSERT OR REPLACE INTO meta VALUES ('trends', ?)", (value,))
+        await meta.put(tx, "trends", value)
 
 
 def _mean(some: list[Sample]) -> Sample:

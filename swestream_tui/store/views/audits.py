@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from swestream_tui.domain import sampling
+from swestream_tui.store import meta
 from swestream_tui.store.database import Database, Reader
 
 SAMPLE = 20
@@ -49,7 +50,7 @@ async def draw(db: Database) -> list[str]:
     rows = await db.rows(f"{_DRAWN} SELECT id FROM candidates WHERE {fresh} ORDER BY random() LIMIT {SAMPLE}")
     ids = [row[0] for row in rows]
     async with db.transaction() as tx:
-        drawn = json.loads(await tx.value("SELECT value FROM meta WHERE key = 'audit'") or "{}")
+        drawn = json.loads(await meta.get(tx, "audit") or "{}")
         drawn |= dict.fromkeys(ids, await tx.value("SELECT coalesce(max(id), 0) FROM decisions"))
-        await tx.run("INSERT OR REPLACE INTO meta VALUES ('audit', ?)", (json.dumps(drawn),))
+        await meta.put(tx, "audit", json.dumps(drawn))
     return ids

@@ -2,18 +2,18 @@
 
 import json
 
+from swestream_tui.store import meta
 from swestream_tui.store.database import Database, Reader
 from swestream_tui.store.views.listing import Query, Sort, View
 
 
-async def theme(db: Reader) -> str | None:
-    name: str | None = await db.value("SELECT value FROM meta WHERE key = 'theme'")
-    return name
+async def theme(db: Reader) -> str:
+    return await meta.get(db, "theme")
 
 
 async def set_theme(db: Database, name: str) -> None:
     async with db.transaction() as tx:
-        await tx.run("INSERT OR REPLACE INTO meta VALUES ('theme', ?)", (name,))
+        await meta.put(tx, "theme", name)
 
 
 async def searches(db: Reader) -> dict[str, Query]:
@@ -26,7 +26,5 @@ async def searches(db: Reader) -> dict[str, Query]:
 async def save_search(db: Database, name: str, query: Query | None) -> None:
     """None forgets the search of that name."""
     async with db.transaction() as tx:
-        await tx.run("DELETE FROM meta WHERE key = ?", (f"search {name}",))
-        if query:
-            value = json.dumps([query.view.name, query.sort.name, query.search])
-            await tx.run("INSERT INTO meta VALUES (?, ?)", (f"search {name}", value))
+        value = json.dumps([query.view.name, query.sort.name, query.search]) if query else ""
+        await meta.put(tx, f"search {name}", value)
