@@ -118,7 +118,7 @@ async def stand_in_engine(workspace):
     settings = load_settings(workspace.settings_file, ["engine.slots=8", "engine.congested_cpu=1"])
     with workspace.lock():
         async with open_database(workspace.database) as db:
-            engine = asyncio.create_task(run_engine(workspace, settings, db))
+            engine = asyncio.create_task(run_engine(workspace, settings, db, may_end=lambda: False))
             print("locked", flush=True)
             await asyncio.to_thread(sys.stdin.read)
             engine.cancel()

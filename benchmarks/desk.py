@@ -32,7 +32,7 @@ from swestream_tui.store import candidates
 from swestream_tui.store.database import open_database
 from swestream_tui.store.views import cases
 from swestream_tui.ui.app import SwestreamApp
-from swestream_tui.ui.engine import EngineThread
+from swestream_tui.ui.engine import EngineProcess
 from swestream_tui.ui.session import Session
 from swestream_tui.workspace import Workspace
 
@@ -129,7 +129,7 @@ async def main(source):
         workspace = Workspace.at(Path(folder))
         with closing(sqlite3.connect(source.database)) as theirs, closing(sqlite3.connect(workspace.database)) as ours:
             theirs.backup(ours)
-        engine, rows = EngineThread(workspace, [], locked=False), []
+        engine, rows = EngineProcess(workspace, []), []
         async with open_database(workspace.database) as db:
             doubts = await doubts_in(db)
             for size in SIZES:

@@ -47,7 +47,7 @@ async def measure(workspace, dispatches):
 
     stages.STAGES.update(dict.fromkeys(stages.STAGES, passes))
     async with open_database(workspace.database) as db:
-        engine = asyncio.create_task(run_engine(workspace, load_settings(workspace.settings_file), db))
+        engine = asyncio.create_task(run_engine(workspace, load_settings(workspace.settings_file), db, lambda: False))
         await done.wait()
         memory = psutil.Process().memory_info().rss / 2**20
         engine.cancel()

@@ -54,7 +54,7 @@ async def validate_only(workspace):
 
     stages.STAGES[StageName.DESCRIBE] = stages.STAGES[StageName.REVIEW] = stop
     async with open_database(workspace.database) as db:
-        await run_engine(workspace, load_settings(workspace.settings_file, FLAGS), db, until_idle=True)
+        await run_engine(workspace, load_settings(workspace.settings_file, FLAGS), db)
 
 
 def ours(workspace, changes):

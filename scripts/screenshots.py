@@ -13,7 +13,7 @@ from swestream_tui.domain.candidate import State
 from swestream_tui.store.database import open_database
 from swestream_tui.store.views.overview import UNFINISHED
 from swestream_tui.ui.app import SwestreamApp
-from swestream_tui.ui.engine import EngineThread
+from swestream_tui.ui.engine import EngineProcess
 from swestream_tui.ui.session import Session
 from swestream_tui.workspace import Workspace
 
@@ -73,9 +73,7 @@ async def main():
     FOLDER.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         workspace = Workspace.at(Path(folder))
-        engine = EngineThread(
-            workspace, ["engine.slots=1", "engine.sample_seconds=0.25", "engine.congested_cpu=1"], locked=True
-        )
+        engine = EngineProcess(workspace, ["engine.slots=1", "engine.sample_seconds=0.25", "engine.congested_cpu=1"])
         settings = engine.read_settings()
         async with open_database(workspace.database) as db:
             try:

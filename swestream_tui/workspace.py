@@ -34,8 +34,8 @@ class Workspace:
         return self.path / "swestream.toml"
 
     @property
-    def background_log(self) -> Path:
-        """What an engine prints that was left running when the app quit."""
+    def engine_log(self) -> Path:
+        """What the engine prints that the app last started."""
         return self.path / "engine.log"
 
     @property

@@ -3,7 +3,7 @@
 import asyncio
 import gc
 import os
-import subprocess
+import signal
 import sys
 import time
 from contextlib import suppress
@@ -19,58 +19,39 @@ QUIET_SECONDS = 20
 """After this long without a line, a headless run says what it is doing."""
 
 
-def launch(call: Invocation, headless: bool) -> None:
-    """Runs the engine, or watches the one that runs. Without a terminal to draw on, the run is headless."""
-    keep_running = False
+def launch(call: Invocation, headless: bool, tethered: bool = False) -> None:
+    """Runs the engine, or watches the one that runs. Without a terminal to draw on, the run is headless.
+
+    A `tethered` run is the app's: it does not end when it is idle, but when its stdin does. A line there frees it.
+    """
+    if not headless and _has_terminal():
+        _check_podman()
+        _show_app(call, start=True)
+        return
     with call.workspace.lock() as owner:
-        if not headless and _has_terminal():
-            if owner:
-                _check_podman()
-            keep_running = _show_app(call, engine=owner)
-        elif owner:
-            call.with_database(lambda db: _Headless(call, db).run(), create=True)
-        else:
-            call.with_database(_refuse, create=True)
-    if keep_running:  # Only now is the lock free for it.
-        _run_in_background(call)
+        call.with_database((lambda db: _Headless(call, db).run(tethered)) if owner else _refuse, create=True)
 
 
 def open_app(call: Invocation) -> None:
     """Opens the app and starts no work."""
     if not _has_terminal():
         raise InputError("The app needs a terminal. `swestream run --headless` goes on with the work without one.")
-    call.workspace.create()
-    if _show_app(call, engine=False):
-        _run_in_background(call)
-
-
-def _run_in_background(call: Invocation) -> None:
-    options = [f"--workspace={call.workspace.path}", *(f"--set={flag}" for flag in call.flags)]
-    command = [sys.executable, "-m", "swestream_tui", "run", "--headless", *options]
-    with call.workspace.background_log.open("w") as log:
-        engine = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True)
-
-    async def started(db: Database) -> None:
-        """So that an app which is opened at once finds it running."""
-        while engine.poll() is None and (await runs.status(db)).pid != engine.pid:  # noqa: ASYNC110 - another process
-            await asyncio.sleep(0.1)
-
-    call.with_database(started)
-    print(f"The engine goes on in process {engine.pid}, writing to {call.workspace.background_log}.")
+    _show_app(call, start=False)
 
 
 def _has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
-def _show_app(call: Invocation, engine: bool) -> bool:
+def _show_app(call: Invocation, start: bool) -> None:
+    call.workspace.create()
     os.environ.setdefault("TEXTUAL_FPS", "240")  # Read on import. At 60, a key waits 17 ms for its frame.
     gc.disable()  # Imports make no garbage, and looking for it would delay the first paint.
     from swestream_tui.ui import run_app
 
     gc.freeze()  # A full collection over all that is imported would show as a stutter.
     gc.enable()
-    return run_app(call.workspace, call.settings, call.flags, engine)
+    run_app(call.workspace, call.settings, call.flags, start)
 
 
 def _check_podman() -> None:
@@ -91,16 +72,20 @@ class _Headless:
     def __init__(self, call: Invocation, db: Database) -> None:
         self._call, self._db = call, db
         self._said_at = time.monotonic()
+        self._is_free = True
 
-    async def run(self) -> None:
+    async def run(self, tethered: bool) -> None:
         from swestream_tui.engine import run_engine
 
+        if tethered:
+            self._is_free = False
+            asyncio.get_running_loop().add_reader(sys.stdin, self._hear_from_app)
         if await runs.is_paused(self._db):
             self._say("the run is paused; `swestream resume` lets it go on")
         call = self._call
         reporting = asyncio.create_task(self._report(await runs.last_event(self._db)))
         try:
-            problems = await run_engine(call.workspace, call.settings, self._db, True, self._say)
+            problems = await run_engine(call.workspace, call.settings, self._db, lambda: self._is_free, self._say)
         finally:
             reporting.cancel()
             await asyncio.wait([reporting])
@@ -111,6 +96,13 @@ class _Headless:
             break
         if problems:
             raise Fatal("\n".join(problems))
+
+    def _hear_from_app(self) -> None:
+        asyncio.get_running_loop().remove_reader(sys.stdin)
+        if sys.stdin.readline():
+            self._is_free = True
+        else:
+            signal.raise_signal(signal.SIGTERM)
 
     def _say(self, line: str) -> None:
         self._said_at = time.monotonic()

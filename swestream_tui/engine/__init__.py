@@ -41,17 +41,18 @@ async def run_engine(
     workspace: Workspace,
     settings: Settings,
     db: Database,
-    until_idle: bool = False,
+    may_end: Callable[[], bool] = lambda: True,
     tell: Callable[[str], None] = lambda line: None,
 ) -> list[str]:
     """The caller holds the workspace's lock. Cancelling it stops the work and removes its containers.
 
-    Returns why any work could not be done. While the workspace's disk is full, it waits.
+    It ends once there is nothing to do and `may_end` agrees, and returns why any work could not be done.
+    While the workspace's disk is full, it waits.
     """
     edited = EditedSettings(workspace.settings_file, settings, db)
     while True:
         try:
-            return await _run(workspace, settings, edited, db, until_idle, tell)
+            return await _run(workspace, settings, edited, db, may_end, tell)
         except DiskFull:
             tell(f"the disk of {workspace.path} is full; the run goes on when there is room")
             await _wait_for_room(db, settings.engine.retry_seconds)
@@ -71,7 +72,7 @@ async def _run(
     settings: Settings,
     edited: EditedSettings,
     db: Database,
-    until_idle: bool,
+    may_end: Callable[[], bool],
     tell: Callable[[str], None],
 ) -> list[str]:
     async with open_services(workspace, settings, db) as services, aclosing(Rollouts(services, tell)) as rollouts:
@@ -85,7 +86,7 @@ async def _run(
         host = Host(disks, settings.engine.network_speed, f"swestream-{workspace.key}", settings.engine.memory)
         monitor = Monitor(services, scheduler, admission, host, lambda: intake.doing)
         try:
-            working = scheduler.run(lambda: until_idle and intake.idle)
+            working = scheduler.run(lambda: may_end() and intake.idle)
             async with open_workers(default_workers(slots) if workers is None else workers):
                 await _until_first(working, intake.run(), monitor.beat(), monitor.tidy(), edited.watch())
         finally:

@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import signal
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -14,28 +13,24 @@ from swestream_tui.store import candidates
 from swestream_tui.store.database import open_database
 from swestream_tui.store.views import overview, preferences
 from swestream_tui.ui.app import SwestreamApp
-from swestream_tui.ui.engine import EngineThread
+from swestream_tui.ui.engine import EngineProcess
 from swestream_tui.ui.session import Session
 from swestream_tui.workspace import Workspace
 
-SWITCH_SECONDS = 0.001
-"""How long the engine's thread may keep a key press waiting, each time that it asks for the interpreter."""
 SETTLED_SECONDS = 2
 """What exists by then lasts as long as the app, and a collection that walked it all would hold up a key."""
 
 
-def run_app(workspace: Workspace, settings: Settings, flags: Sequence[str], engine: bool) -> bool:
-    """With `engine`, the caller holds the workspace's lock and the app runs the engine. Without, it attaches.
-
-    Returns whether the user wants the work to go on without the app.
-    """
-    sys.setswitchinterval(SWITCH_SECONDS)
-    return asyncio.run(_run(workspace, settings, EngineThread(workspace, flags, engine)))
+def run_app(workspace: Workspace, settings: Settings, flags: Sequence[str], start: bool) -> None:
+    """With `start`, the app starts an engine unless one runs."""
+    asyncio.run(_run(workspace, settings, EngineProcess(workspace, flags), start))
 
 
-async def _run(workspace: Workspace, settings: Settings, engine: EngineThread) -> bool:
+async def _run(workspace: Workspace, settings: Settings, engine: EngineProcess, start: bool) -> None:
     async with open_database(workspace.database) as db, open_database(workspace.database) as slow:
         session = Session(workspace, settings, db, slow, engine, await overview.pulse(db))
+        if start:
+            engine.start()
         app = SwestreamApp(session, await preferences.theme(db))
 
         def leave() -> None:
@@ -48,21 +43,25 @@ async def _run(workspace: Workspace, settings: Settings, engine: EngineThread) -
         try:
             await app.run_async()
         finally:
-            if engine.running and session.pulse.status.busy:
-                moving = "Moving the engine to the background, where its steps in flight begin again…"
-                _say(moving if session.keep_running else "Stopping the engine and removing its containers…")
-            await asyncio.to_thread(engine.stop)
+            failure = engine.failure
+            if session.keep_running:
+                engine.release()
+            else:
+                if engine.running and session.pulse.status.busy:
+                    _say("Stopping the engine and removing its containers…")
+                await asyncio.to_thread(engine.stop)
         if app.return_code:
             raise Fatal("The app failed, as shown above. Nothing finished is lost.")
         totals = await candidates.totals(db)
         _say(", ".join(f"{total:,} {state}" for state, total in totals.items() if total) or "No candidates yet.")
-        if not engine.locked and session.alive:
+        if engine.running:
+            _say(f"The engine goes on in process {engine.pid}, writing to {workspace.engine_log}.")
+        elif session.alive:
             _say(f"The engine goes on in process {session.pulse.status.pid}.")
-        elif not session.keep_running and (totals[State.WAITING] or totals[State.PAUSED] or totals[State.ERROR]):
+        elif totals[State.WAITING] or totals[State.PAUSED] or totals[State.ERROR]:
             _say("`swestream run` on this workspace takes the work up again.")
-        if engine.failure:
-            raise Fatal(engine.failure)
-        return session.keep_running
+        if failure:
+            raise Fatal(failure)
 
 
 def _say(text: str) -> None:

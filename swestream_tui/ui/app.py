@@ -60,13 +60,7 @@ class SwestreamApp(App[None]):
         self.set_interval(TICK_SECONDS, self.tick)
 
     def on_ready(self) -> None:
-        self.call_after_refresh(self._settle_in)
-
-    def _settle_in(self) -> None:
-        """What can wait for the first paint."""
-        if self.session.engine.locked:
-            self.session.engine.start(self.session.settings)
-        self.run_worker(_warm_up, thread=True)
+        self.call_after_refresh(self.run_worker, _warm_up, thread=True)
 
     async def tick(self) -> None:
         """Runs in the timer's task, so a slow query holds up no key."""
@@ -142,8 +136,8 @@ class SwestreamApp(App[None]):
 
         about = (
             "If you keep the engine running, it goes on in the background, and `swestream` attaches to it again.\n\n"
-            f"Either way, {count(flying, 'step')} in flight will start again. Nothing finished is lost, and pauses are"
-            " kept."
+            f"If you stop it, {count(flying, 'step')} in flight will start again next time. Nothing finished is lost,"
+            " and pauses are kept."
         )
         form = Form("Quit?", about, [Pick("engine", [STOP, KEEP])], "quit", leave)
         form.id = "quit"

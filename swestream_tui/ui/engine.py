@@ -1,80 +1,85 @@
-"""The engine beside the app. It has a thread and a loop of its own, so neither waits for the other's work."""
+"""The engine beside the app. It is a process of its own, so neither waits for the other, and it can outlive the app."""
 
-import asyncio
-import threading
+import subprocess
+import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
-from swestream_tui.domain.errors import SwestreamError
+from swestream_tui.domain.errors import InputError
 from swestream_tui.settings import Settings, load_settings
-from swestream_tui.store.database import open_database
 from swestream_tui.workspace import Workspace
 
 
-class EngineThread:
-    def __init__(self, workspace: Workspace, flags: Sequence[str], locked: bool) -> None:
-        """`flags` are the values of `--set`. `locked` says that this process already holds the workspace's lock."""
-        self.locked = locked
-        self.failure = ""
-        """Why the engine stopped by itself."""
+class EngineProcess:
+    """A tethered headless run. It stops when its stdin ends, as when the app is killed, unless a line came first."""
+
+    def __init__(self, workspace: Workspace, flags: Sequence[str]) -> None:
+        """`flags` are the values of `--set`."""
         self._workspace, self._flags = workspace, flags
-        self._lock = ExitStack()
-        self._thread: threading.Thread | None = None
-        self._task: asyncio.Task[None] | None = None
-        self._stopping = False
+        self._process: subprocess.Popen[bytes] | None = None
+        self._failure = ""
+
+    @property
+    def pid(self) -> int | None:
+        """Of the last one that the app started."""
+        return self._process.pid if self._process else None
 
     @property
     def running(self) -> bool:
-        return self._thread is not None and self._thread.is_alive()
+        return self._process is not None and self._process.poll() is None
+
+    @property
+    def failure(self) -> str:
+        """Why the engine stopped by itself."""
+        process = self._process
+        if process and process.stdin and not (self._failure or self.running or process.stdin.closed):
+            self._failure = self._last_words() or f"its process ended with status {process.returncode}"
+        return self._failure
 
     def read_settings(self) -> Settings:
         return load_settings(self._workspace.settings_file, self._flags)
 
-    def start(self, settings: Settings) -> bool:
-        """False if an engine already runs, here or in another process."""
-        if not self.locked:
-            self._lock.close()
-            self.locked = self._lock.enter_context(self._workspace.lock())
-        if self.running or not self.locked or self._stopping:
-            return False
-        self.failure = ""
-        self._thread = threading.Thread(target=self._main, args=[settings], name="engine")
-        self._thread.start()
+    def start(self) -> bool:
+        """False if an engine already runs, be it the app's or another."""
+        with self._workspace.lock() as is_free:
+            if self.running or not is_free:
+                return False
+        self.cancel()
+        options = [f"--workspace={self._workspace.path}", *(f"--set={flag}" for flag in self._flags)]
+        command = [sys.executable, "-Pm", "swestream_tui", "run", "--headless", "--tethered", *options]
+        try:
+            with self._workspace.engine_log.open("w") as log:
+                self._process = subprocess.Popen(
+                    command, bufsize=0, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+                )
+        except OSError as error:
+            raise InputError(f"Cannot start the engine: {error}.") from error
+        self._failure = ""
         return True
 
-    def cancel(self) -> None:
-        """Only the first call counts: a second cancellation would cut the engine's tidying short."""
-        task, again, self._stopping = self._task, self._stopping, True
-        if task and not again:
-            with suppress(RuntimeError):  # Its loop has closed.
-                task.get_loop().call_soon_threadsafe(task.cancel)
-
-    def halt(self) -> None:
-        """Like `stop`, but it keeps the workspace's lock, and the engine can be started again."""
+    def release(self) -> None:
+        """Lets it go on without the app, until it has nothing left to do."""
+        if self._process and self._process.stdin:
+            with suppress(BrokenPipeError):
+                self._process.stdin.write(b"\n")
         self.cancel()
-        if self._thread:
-            self._thread.join()
-        self._task, self._stopping = None, False
+
+    def cancel(self) -> None:
+        if self._process and self._process.stdin:
+            self._process.stdin.close()
 
     def stop(self) -> None:
         """Returns once the engine has removed its containers."""
         self.cancel()
-        if self._thread:
-            self._thread.join()
-        self._lock.close()
+        if self._process:
+            self._process.wait()
 
-    def _main(self, settings: Settings) -> None:
-        try:
-            asyncio.run(self._run(settings))
-        except asyncio.CancelledError:
-            pass
-        except Exception as error:
-            self.failure = str(error) if isinstance(error, SwestreamError) else f"internal error: {error!r}"
-
-    async def _run(self, settings: Settings) -> None:
-        from swestream_tui.engine import run_engine  # Slow to import, and no reason to delay the first paint.
-
-        self._task = asyncio.current_task()
-        if not self._stopping:
-            async with open_database(self._workspace.database) as db:
-                await run_engine(self._workspace, settings, db)
+    def _last_words(self) -> str:
+        with suppress(OSError):
+            log = self._workspace.engine_log.read_text(errors="replace")
+            _, refusal, reason = f"\n{log}".rpartition("\nswestream: ")
+            if refusal:
+                return reason.strip()
+            if "\nTraceback " in f"\n{log}":
+                return f"internal error: {log.splitlines()[-1]}; {self._workspace.engine_log} has more"
+        return ""

@@ -48,10 +48,10 @@ async def editor_for(session: Session, chosen: Advice) -> Editor:
 async def _try(session: Session, chosen: Advice, candidate_id: str) -> None:
     """An engine takes up a recipe as it runs, and any other setting only as it starts."""
     if session.alive and chosen.setting != RECIPE:
-        if not session.engine.locked:
+        if not session.engine.running:
             session.say(f"Saved. Restart the run in process {session.pulse.status.pid} to use it; t then retries.")
             return
-        await asyncio.to_thread(session.engine.halt)
+        await asyncio.to_thread(session.engine.stop)
     await advice_trials.begin(session.db, candidate_id, chosen)
     session.start_engine()
     session.say(f"Saved. Trying it on {candidate_id}; if that works, the rest are retried.")

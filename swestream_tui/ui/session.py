@@ -9,7 +9,7 @@ from swestream_tui.settings import Settings
 from swestream_tui.store import decisions
 from swestream_tui.store.database import Database
 from swestream_tui.store.views.overview import Pulse
-from swestream_tui.ui.engine import EngineThread
+from swestream_tui.ui.engine import EngineProcess
 from swestream_tui.workspace import Workspace
 
 NOTICE_SECONDS = 6
@@ -31,7 +31,7 @@ class Session:
     db: Database
     slow: Database
     """A second connection, for queries that may scan, so that a key press never queues behind one."""
-    engine: EngineThread
+    engine: EngineProcess
     pulse: Pulse = field(default_factory=Pulse)
     undoable: list[Undoable] = field(default_factory=list)
     """The decisions made since the app opened."""
@@ -41,10 +41,9 @@ class Session:
 
     @property
     def alive(self) -> bool:
-        """Whether an engine runs or is about to, in this process or another."""
-        if self.engine.locked:
-            return not self.engine.failure
-        return self.pulse.alive(self.settings.engine.sample_seconds)
+        """Whether an engine runs or is about to, be it the app's or another."""
+        is_another = self.pulse.status.pid != self.engine.pid
+        return self.engine.running or (is_another and self.pulse.alive(self.settings.engine.sample_seconds))
 
     @property
     def notice(self) -> str:
@@ -54,7 +53,7 @@ class Session:
     def start_engine(self) -> bool:
         """With the settings as the file has them now. False if an engine already runs."""
         self.settings = self.engine.read_settings()
-        return self.engine.start(self.settings)
+        return self.engine.start()
 
     def queued(self, total: int) -> str:
         """What to say once candidates have been queued again."""

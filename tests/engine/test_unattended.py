@@ -33,7 +33,7 @@ async def test_u4_a_run_waits_while_its_disk_is_full(workspace, db):
         await tx.run("CREATE TRIGGER heavy AFTER INSERT ON events BEGIN INSERT INTO ballast SELECT zeroblob(1e6); END")
         await tx.rows("PRAGMA max_page_count = 1")  # SQLite then answers as it does on a full disk.
     said = []
-    engine = asyncio.create_task(run_engine(workspace, settings, db, until_idle=True, tell=said.append))
+    engine = asyncio.create_task(run_engine(workspace, settings, db, tell=said.append))
     await eventually(lambda: said or engine.done())
     assert "is full; the run goes on" in said[0] and not engine.done()
     async with db.transaction() as tx:

@@ -36,7 +36,7 @@ def flags(server, *more):
 async def roll_out(selection):
     """Returns why any rollout was left undone."""
     await orders.enqueue(selection)
-    return await run_engine(selection.workspace, selection.settings, selection.db, until_idle=True)
+    return await run_engine(selection.workspace, selection.settings, selection.db)
 
 
 async def revise(db, name, **parts):

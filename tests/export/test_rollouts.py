@@ -146,7 +146,7 @@ async def test_a_cap_stops_rollouts_and_still_holds_in_an_engine_that_has_none(d
     with ModelServer(solver) as server:
         [problem] = await roll_out(select(*flags(server, "model.token_cap=1"), ids=(ZERO,)))
         assert "model.token_cap" in problem
-        assert await run_engine(workspace, settings, db, until_idle=True) == [problem]
+        assert await run_engine(workspace, settings, db) == [problem]
         assert len(server.requests) == 1
         assert await roll_out(select(*flags(server), ids=(ZERO,))) == []
     assert len(server.requests) == 2
@@ -183,7 +183,7 @@ async def test_rollouts_follow_new_tasks_and_obey_pauses(db, select, workspace, 
     with ModelServer(solver) as server:
         assert await orders.enqueue(select(*flags(server)), follow=True) == 1
         assert await commands.pause(db, [ZERO]) == 1
-        engine = asyncio.create_task(run_engine(workspace, settings, db))
+        engine = asyncio.create_task(run_engine(workspace, settings, db, may_end=lambda: False))
         await decisions.accept(db, DAYS)
         await eventually(lambda: rollouts.in_state(db, RolloutState.RESOLVED))
         assert [each.state for each in await rollouts.of_candidate(db, ZERO)] == [RolloutState.WAITING]
@@ -203,7 +203,7 @@ async def test_y5_a_headless_run_does_not_wait_for_a_rollout_that_was_paused_ear
     await orders.enqueue(catalogue)
     await pause(db)
     async with asyncio.timeout(120):
-        assert await run_engine(catalogue.workspace, select().settings, db, until_idle=True) == []
+        assert await run_engine(catalogue.workspace, select().settings, db) == []
     assert await rollouts.totals(db) == {RolloutState.WAITING: 1}
 
 
@@ -211,7 +211,7 @@ async def test_y7_a_rollout_whose_task_was_revised_meanwhile_is_not_run_or_count
     with ModelServer(solver) as server:
         await orders.enqueue(select(*flags(server), ids=(ZERO,)))
         await revise(db, ZERO, statement=replace((await candidates.dossier(db, ZERO)).statement, text="Revised."))
-        assert await run_engine(workspace, settings, db, until_idle=True) == []
+        assert await run_engine(workspace, settings, db) == []
     assert (server.requests, await rollouts.totals(db)) == ([], {})
 
 

@@ -27,7 +27,7 @@ async def test_samples_go_on_after_a_success_and_stop_after_a_failure(db, select
         chosen = select(*flags(server, "engine.slots=1", "rollout.attempts=5"), ids=(ZERO,))
         for samples in (1, 2):  # One at a time, since the script is in order.
             assert await orders.enqueue(chosen, samples=samples) == 1
-            assert await run_engine(chosen.workspace, chosen.settings, db, until_idle=True) == []
+            assert await run_engine(chosen.workspace, chosen.settings, db) == []
         assert await orders.enqueue(chosen, samples=2) == 0
         assert [each.resolved for each in await rollouts.of_candidate(db, ZERO)] == [True, False]
         assert await orders.enqueue(chosen, samples=5) == 1

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -126,7 +127,8 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **raw.headers}.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(data)
+        with suppress(BrokenPipeError):  # The client may have been killed meanwhile.
+            self.wfile.write(data)
 
     def log_message(self, *_):
         pass

@@ -5,7 +5,7 @@ import pytest
 from swestream_tui.store import candidates
 from swestream_tui.store.database import open_database
 from swestream_tui.ui.app import SwestreamApp
-from swestream_tui.ui.engine import EngineThread
+from swestream_tui.ui.engine import EngineProcess
 from swestream_tui.ui.session import Session
 from tests.support.podman import eventually
 
@@ -61,11 +61,13 @@ def opened(workspace, db, monkeypatch):
 
     @asynccontextmanager
     async def open_app(*flags, size=(140, 40), engine=False, theme=None):
-        thread = EngineThread(workspace, ["sandbox.base_image=bootstrap", *flags], engine)
-        settings = thread.read_settings()
+        process = EngineProcess(workspace, ["sandbox.base_image=bootstrap", *flags])
+        settings = process.read_settings()
+        if engine:
+            process.start()
         async with open_database(workspace.database, db.clock) as slow:
             try:
-                async with SwestreamApp(Session(workspace, settings, db, slow, thread), theme).run_test(
+                async with SwestreamApp(Session(workspace, settings, db, slow, process), theme).run_test(
                     size=size
                 ) as pilot:
                     user = User(pilot)
@@ -74,6 +76,6 @@ def opened(workspace, db, monkeypatch):
                     await pilot.pause()
                     yield user
             finally:
-                thread.stop()
+                process.stop()
 
     return open_app

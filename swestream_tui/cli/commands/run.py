@@ -57,6 +57,7 @@ def run(
     sample: Annotated[bool, typer.Option("--sample", help="Run a small history that comes with SWE-Stream.")] = False,
     sample_by_default: Annotated[bool, typer.Option("--sample-by-default", hidden=True)] = False,  # For scripts/run.
     headless: Annotated[bool, typer.Option("--headless", help="Print progress, and exit when done.")] = False,
+    tethered: Annotated[bool, typer.Option("--tethered", hidden=True)] = False,  # For the app.
     workspace: WorkspaceOption = None,
     flags: SetOption = None,
 ) -> None:
@@ -85,7 +86,7 @@ def run(
         call.workspace.create()
         raise typer.Exit(interruptible(_preview(call, specs, limit, filters)))
     call.with_database(lambda db: requests.add(db, specs, limit, filters), create=bool(specs or share))
-    launch(call, headless)
+    launch(call, headless, tethered)
 
 
 def source_filters(since: date | None, until: date | None, github: bool, watch: bool = False) -> SourceFilters:

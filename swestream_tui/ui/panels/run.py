@@ -38,7 +38,7 @@ def run_state(session: Session) -> Line:
 def waiting_for(session: Session) -> Line:
     """What the run is doing or waiting for, and why intake is slowed."""
     pulse, status = session.pulse, session.pulse.status
-    if session.engine.failure:
+    if session.engine.failure and not session.alive:
         return line((f"The engine stopped; R starts it again. {session.engine.failure}", "alarm"))
     if not session.alive:
         return line(("No engine runs on this workspace. R starts one here.", "warn"))
@@ -57,7 +57,7 @@ def waiting_for(session: Session) -> Line:
         (_rollouts(pulse), "teal"),
         (f"{paused:,} paused" if paused else "", "rest"),
         (f"{held:,} held for you" if held else "", "warn", "app.go('review')"),
-        ("" if session.engine.locked else f"attached to process {status.pid}", "dim"),
+        ("" if session.engine.running else f"attached to process {status.pid}", "dim"),
     ]
     return joined(parts, (" · ", "faint"))
 
