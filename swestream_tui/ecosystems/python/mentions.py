@@ -1,11 +1,13 @@
 """Whether some code names a package, which it does by the name under which the package is imported."""
 
 import re
+from collections.abc import Iterable
 
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.roles import role_of
 
+_IMPORT = r"(?m)^ *(?:import|from) \w+"
 _MODULES = {
     "attrs": "attr",
     "beautifulsoup4": "bs4",
@@ -30,18 +32,19 @@ def is_imported(package: str, code: str) -> bool:
 
 def imports(snapshot: Snapshot) -> str:
     """The import statements of all of a repository's Python code."""
-    files = [path for path in snapshot.paths if path.endswith(".py")]
-    return "\n".join(
-        {line for path in files for line in re.findall(r"(?m)^ *(?:import|from) \w+", snapshot.read(path))}
-    )
+    return _found(_IMPORT, snapshot, snapshot.paths)
 
 
 def optional_imports(snapshot: Snapshot) -> str:
     """The import statements, and the calls of `importorskip`, of the test files that can do without some package."""
     found = snapshot.search("importorskip|except .*(Import|ModuleNotFound)Error")
-    files = [path for path in found if path.endswith(".py") and role_of(path) is Role.TEST]
-    pattern = r"""(?m)^ *(?:import|from) \w+|importorskip\(["']\w+"""
-    return "\n".join({line for path in files for line in re.findall(pattern, snapshot.read(path))})
+    tests = (path for path in found if role_of(path) is Role.TEST)
+    return _found(rf"""{_IMPORT}|importorskip\(["']\w+""", snapshot, tests)
+
+
+def _found(pattern: str, snapshot: Snapshot, paths: Iterable[str]) -> str:
+    texts = (snapshot.read(path) for path in paths if path.endswith(".py"))
+    return "\n".join({line for text in texts for line in re.findall(pattern, text)})
 
 
 def _modules(package: str) -> set[str]:
