@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
-from swestream_tui.domain.outcome import Outcome, Pair, TestLists, TestRun
+from swestream_tui.domain.outcome import Outcome, Pair, TestLists, TestRun, Trial
 from swestream_tui.domain.recipe import TestPlan
 
 UNSTABLE = "its outcome or id differs between runs"
@@ -71,6 +72,12 @@ def flaky_families(plan: TestPlan, pairs: Sequence[Pair]) -> frozenset[str]:
 
     sides = ([pair.before for pair in pairs], [pair.after for pair in pairs])
     return frozenset(family_of(plan, test) for test in _tests_of(pairs) if any(flips(test, runs) for runs in sides))
+
+
+def wavering_families(plan: TestPlan, trial: Trial) -> frozenset[str]:
+    """The families with a case that both passed and failed before the fix in the trial, by chance or by the date."""
+    later = trial.later
+    return flaky_families(plan, [trial.pair, replace(trial.pair, before=later)]) if later else frozenset()
 
 
 def renamed_families(plan: TestPlan, today: TestRun, later: TestRun) -> frozenset[str]:

@@ -91,6 +91,8 @@ class Trial:
     base: TestRun | None = None
     affected: TestRun | None = None
     """An earlier run of the affected tests alone. If it is set, the pair's run before the fix was at the later date."""
+    later: TestRun | None = None
+    """A run before the fix at the later date, which showed something new and so could not be the pair's."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,7 @@ class RunIds:
     after: int
     base: int | None = None
     affected: int | None = None
+    later: int | None = None
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,18 @@
 """Repeating a trial, with the repeats spent on the tests that are in doubt."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from swestream_tui.domain.listing import family_of, is_own
 from swestream_tui.domain.outcome import Outcome, Pair, TestRun, Trial
+from swestream_tui.domain.patch import files_of
 from swestream_tui.experiments.trials import SuiteRunner
 
 NEIGHBOURS = 4
 """A test is steady if so many of the repository's tasks, the nearest in time, list it as P2P."""
+_ABOUT_TIME = re.compile(r"Date|(?i:\bdate|_date|time|clock|calendar|year|today|expir|\bnow\b)|\b20\d\d\b")
+"""A fix with such a word may make any test follow the calendar."""
 
 
 def steady_tests(p2p_of_neighbours: Sequence[Collection[str]]) -> frozenset[str]:
@@ -63,7 +67,8 @@ class Repeats:
 
     def _passed_later(self) -> set[str]:
         """The tests that the change does not affect, and that passed at the later date in the trial."""
-        if not (affected := self.trial.affected):
+        added = (line for file in files_of(self.runner.change.fix) for line in file.lines("+"))
+        if not (affected := self.trial.affected) or any(map(_ABOUT_TIME.search, added)):
             return set()
         outcomes = self.trial.pair.before.outcomes.items()
         return {test for test, outcome in outcomes if outcome is Outcome.PASSED and test not in affected.outcomes}

@@ -58,10 +58,8 @@ class SuiteRunner:
         self.bench.activity.say("trial: before the fix, at a later date")
         before = await self._unfixed(replace(self.exam, clock_offset=LATER), 1, self._patience(after))
         if not _shows_nothing_new(Pair(before, after), affected):
-            return await self.trial(after)
-        # Statements quote how the tests failed, which must not be in another year.
-        today = {result.id: result for result in affected.before.results}
-        pair = Pair(replace(before, results=tuple(today.get(each.id, each) for each in before.results)), after)
+            return replace(await self.trial(after), later=before)
+        pair = Pair(_in_the_words_of(before, affected.before), after)
         return Trial(pair, await self._on_base(pair), affected.after)
 
     async def pair(self, turn: int, label: str, hung: Sequence[str] = (), clock_offset: int = 0) -> Pair:
@@ -151,15 +149,18 @@ class SuiteRunner:
 
 
 def _shows_nothing_new(pair: Pair, affected: Pair) -> bool:
-    """Whether the affected tests ended as they had before the fix, and no other test seems to need it."""
+    """Whether the affected tests ended as they had before the fix, and each other one as it does after it."""
 
     def as_expected(test: str) -> bool:
-        if test in affected.after.outcomes:
+        if test in affected.after.outcomes or test in affected.before.outcomes:
             return pair.before.outcome(test) is affected.before.outcome(test)
-        return pair.before.outcome(test) in (Outcome.PASSED, Outcome.UNLOADED)
+        return pair.before.outcome(test) in (pair.after.outcome(test), Outcome.UNLOADED)
 
-    passed = (test for test, outcome in pair.after.outcomes.items() if outcome is Outcome.PASSED)
-    return all(map(as_expected, passed)) and pair.before.outcomes.keys() <= {
-        *pair.after.outcomes,
-        *affected.before.outcomes,
-    }
+    return all(map(as_expected, {*pair.before.outcomes, *pair.after.outcomes}))
+
+
+def _in_the_words_of(run: TestRun, affected: TestRun) -> TestRun:
+    """Statements quote how the affected tests failed, which must not be in another year."""
+    said = {result.id: result for result in (*affected.results, *affected.load_failures)}
+    results, failures = (tuple(said.get(each.id, each) for each in part) for part in (run.results, run.load_failures))
+    return replace(run, results=results, load_failures=failures, output=affected.output)

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from swestream_tui.domain.listing import derive, flaky_families, renamed_families
+from swestream_tui.domain.listing import derive, flaky_families, renamed_families, wavering_families
 from swestream_tui.domain.outcome import Pair, Trial
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.task import Validation
@@ -30,7 +30,7 @@ async def run(step: Step) -> Verdict:
         return Reject(dossier, Reason.TIMED_OUT, "a run that ended in the trial did not end in a fresh pair")
     await flakes.add(step.db, repo, flaky_families(plan, pairs))
     unstable = await flakes.known(step.db, repo) | renamed_families(plan, trial.pair.after, later.after)
-    lists = derive(plan, [*pairs, later], trial.base, unstable | repeats.unsettled)
+    lists = derive(plan, [*pairs, later], trial.base, unstable | repeats.unsettled | wavering_families(plan, trial))
     if not (lists.f2p and lists.p2p):
         kind, lost = ("P2P", runner.lists(trial).p2p) if lists.f2p else ("F2P", runner.lists(trial).f2p)
         message = f"every {kind} test is flaky: {lost[0]}, or a case beside it, varies by run or by date"

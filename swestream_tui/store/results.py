@@ -12,13 +12,14 @@ async def save(db: Database, candidate_id: str, trial: Trial) -> RunIds:
     """Stores the runs. Unless the candidate's dossier comes to name them, `prune` removes them again."""
     async with db.transaction() as tx:
         before, after = [await save_run(tx, candidate_id, run) for run in (trial.pair.before, trial.pair.after)]
-        others = [await save_run(tx, candidate_id, run) if run else None for run in (trial.base, trial.affected)]
-        return RunIds(before, after, *others)
+        others = (trial.base, trial.affected, trial.later)
+        return RunIds(before, after, *[await save_run(tx, candidate_id, run) if run else None for run in others])
 
 
 async def load(db: Reader, ids: RunIds) -> Trial:
     pair = Pair(await load_run(db, ids.before), await load_run(db, ids.after))
-    return Trial(pair, *[None if each is None else await load_run(db, each) for each in (ids.base, ids.affected)])
+    others = (ids.base, ids.affected, ids.later)
+    return Trial(pair, *[None if run_id is None else await load_run(db, run_id) for run_id in others])
 
 
 async def load_run(db: Reader, run_id: int) -> TestRun:

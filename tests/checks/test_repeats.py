@@ -6,8 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 from swestream_tui.activity import Activity
-from swestream_tui.domain.listing import derive
+from swestream_tui.domain.listing import derive, wavering_families
 from swestream_tui.domain.outcome import Outcome, Pair, TestResult, TestRun, Trial
+from swestream_tui.domain.patch import diff_of
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.task import Suite
 from swestream_tui.experiments.repeats import Repeats, steady_tests
@@ -61,6 +62,14 @@ async def test_a_steady_test_that_fails_at_the_later_date_is_in_neither_list():
     pairs = [made.trial.pair, await made.pair(1, "later", clock_offset=9)]
     lists = derive(made.runner.suite.plan, pairs, None)
     assert (lists.f2p, list(lists.dropped)) == (("fixed",), ["old5"])
+    assert wavering_families(made.runner.suite.plan, made.trial) == {"old5"}
+
+
+async def test_a_fix_that_reads_the_clock_has_every_test_run_after_it_at_the_later_date():
+    made = await widened()
+    made.runner.change.fix = diff_of("a.py", "limit = 1\n", "limit = now().year\n")
+    await made.pair(1, "later", clock_offset=9)
+    assert made.runner.asked[-1] == ("after", sorted(ALL))
 
 
 async def test_steady_tests_run_again_only_after_the_fix_at_the_later_date():
