@@ -17,6 +17,7 @@ from swestream_tui.ui.engine import EngineProcess
 from swestream_tui.ui.session import Session
 from swestream_tui.workspace import Workspace
 
+TAKE_OVER_SECONDS = 30
 SETTLED_SECONDS = 2
 """What exists by then lasts as long as the app, and a collection that walked it all would hold up a key."""
 
@@ -29,8 +30,8 @@ def run_app(workspace: Workspace, settings: Settings, flags: Sequence[str], star
 async def _run(workspace: Workspace, settings: Settings, engine: EngineProcess, start: bool) -> None:
     async with open_database(workspace.database) as db, open_database(workspace.database) as slow:
         session = Session(workspace, settings, db, slow, engine, await overview.pulse(db))
-        if start:
-            engine.start()
+        session.start_by = db.clock() + TAKE_OVER_SECONDS if start else 0
+        session.take_over()
         app = SwestreamApp(session, await preferences.theme(db))
 
         def leave() -> None:
@@ -44,9 +45,7 @@ async def _run(workspace: Workspace, settings: Settings, engine: EngineProcess, 
             await app.run_async()
         finally:
             failure = engine.failure
-            if session.keep_running:
-                engine.release()
-            else:
+            if not engine.released:
                 if engine.running and session.pulse.status.busy:
                     _say("Stopping the engine and removing its containers…")
                 await asyncio.to_thread(engine.stop)
@@ -55,7 +54,7 @@ async def _run(workspace: Workspace, settings: Settings, engine: EngineProcess, 
         totals = await candidates.totals(db)
         _say(", ".join(f"{total:,} {state}" for state, total in totals.items() if total) or "No candidates yet.")
         if engine.running:
-            _say(f"The engine goes on in process {engine.pid}, writing to {workspace.engine_log}.")
+            _say(f"The engine goes on in process {engine.pids[-1]}, writing to {workspace.engine_log}.")
         elif session.alive:
             _say(f"The engine goes on in process {session.pulse.status.pid}.")
         elif totals[State.WAITING] or totals[State.PAUSED] or totals[State.ERROR]:

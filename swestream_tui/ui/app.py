@@ -66,6 +66,7 @@ class SwestreamApp(App[None]):
         """Runs in the timer's task, so a slow query holds up no key."""
         screen = next((screen for screen in reversed(self.screen_stack) if isinstance(screen, MainScreen)), None)
         try:
+            self.session.take_over()
             if screen and screen.is_mounted:
                 await screen.update()
             for event in await runs.events(self.session.db, self._last_event):
@@ -131,7 +132,8 @@ class SwestreamApp(App[None]):
             return
 
         async def leave(values: dict[str, str]) -> None:
-            session.keep_running = values["engine"] == KEEP
+            if values["engine"] == KEEP:
+                session.engine.release()
             self.exit()
 
         about = (

@@ -18,11 +18,9 @@ class EngineProcess:
         self._workspace, self._flags = workspace, flags
         self._process: subprocess.Popen[bytes] | None = None
         self._failure = ""
-
-    @property
-    def pid(self) -> int | None:
-        """Of the last one that the app started."""
-        return self._process.pid if self._process else None
+        self.released = False
+        self.pids: list[int] = []
+        """Of each one that the app has started."""
 
     @property
     def running(self) -> bool:
@@ -41,8 +39,10 @@ class EngineProcess:
 
     def start(self) -> bool:
         """False if an engine already runs, be it the app's or another."""
+        if self.running:
+            return False
         with self._workspace.lock() as is_free:
-            if self.running or not is_free:
+            if not is_free:
                 return False
         self.cancel()
         options = [f"--workspace={self._workspace.path}", *(f"--set={flag}" for flag in self._flags)]
@@ -55,13 +55,15 @@ class EngineProcess:
         except OSError as error:
             raise InputError(f"Cannot start the engine: {error}.") from error
         self._failure = ""
+        self.pids.append(self._process.pid)
         return True
 
     def release(self) -> None:
         """Lets it go on without the app, until it has nothing left to do."""
-        if self._process and self._process.stdin:
+        if self._process and self._process.stdin and not self._process.stdin.closed:
             with suppress(BrokenPipeError):
                 self._process.stdin.write(b"\n")
+            self.released = True
         self.cancel()
 
     def cancel(self) -> None:

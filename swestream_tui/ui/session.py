@@ -35,14 +35,14 @@ class Session:
     pulse: Pulse = field(default_factory=Pulse)
     undoable: list[Undoable] = field(default_factory=list)
     """The decisions made since the app opened."""
-    keep_running: bool = False
-    """Whether the user, on quitting, asked for the work to go on without the app."""
+    start_by: float = 0
+    """Until this time the app starts an engine as soon as it can. One that is stopping may still hold the workspace."""
     _notice: tuple[str, float] = ("", 0)
 
     @property
     def alive(self) -> bool:
         """Whether an engine runs or is about to, be it the app's or another."""
-        is_another = self.pulse.status.pid != self.engine.pid
+        is_another = self.pulse.status.pid not in self.engine.pids
         return self.engine.running or (is_another and self.pulse.alive(self.settings.engine.sample_seconds))
 
     @property
@@ -54,6 +54,10 @@ class Session:
         """With the settings as the file has them now. False if an engine already runs."""
         self.settings = self.engine.read_settings()
         return self.engine.start()
+
+    def take_over(self) -> None:
+        if self.db.clock() < self.start_by and self.engine.start():
+            self.start_by = 0
 
     def queued(self, total: int) -> str:
         """What to say once candidates have been queued again."""

@@ -131,7 +131,7 @@ async def test_an_engine_that_stops_says_why_and_a_key_starts_it_again(opened, d
             await user.sees("■ STOPPED", "R starts it again", "only a unix:// socket")
             broken.undo()
             await user.press("R")
-            await eventually(lambda: running(db, user.app.session.engine.pid))
+            await eventually(lambda: running(db, user.app.session.engine.pids[-1]))
             assert await user.state(name) is State.PAUSED
 
 
