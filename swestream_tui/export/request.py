@@ -80,7 +80,7 @@ class ExportRequest:
             if not fitting:
                 raise InputError(f"{option} does not apply to the {self.format} format.")
         if self.is_parquet and find_spec("pyarrow") is None:
-            raise InputError("Parquet needs pyarrow. Install SWE-Stream with that extra: pip install '.[parquet]'")
+            raise InputError("Parquet needs pyarrow. Install SWE-Stream with that extra: pip install -e '.[parquet]'")
         if self.push and self.archive:
             raise InputError("Give --push or --save-images, not both: a row names its image in one place.")
         if self.push and self.no_images:

@@ -34,7 +34,7 @@ def train(
     if not resume and output.exists() and (output.is_file() or any(output.iterdir())):
         raise InputError(f"{output} is in use. Choose another folder, or give --resume.")
     if find_spec("trl") is None:
-        raise Fatal("Training needs TRL. Install SWE-Stream with its `train` extra: pip install '.[train]'")
+        raise Fatal("Training needs TRL. Install SWE-Stream with its `train` extra: pip install -e '.[train]'")
     from swestream_tui.training import trainer_for
 
     trainer = trainer_for(file, model, output, settings, print)
