@@ -61,6 +61,7 @@ _OTHER_SERVERS = {
     "26379": "Redis Sentinel",
     "27017": "MongoDB",
 }
+_NOT_FOUND = r"(?i)(?:cannot|could not|unable to|failed to) (?:find|load) (?:the )?"
 _SIGNS = (
     (Lack.DATABASE, rf"""database "({SQL_NAME})" does not exist|Unknown database '({SQL_NAME})'"""),
     (Lack.ROLE, rf'role "({SQL_NAME})" does not exist'),
@@ -75,6 +76,8 @@ _SIGNS = (
     (Lack.PACKAGE, r"Cannot find (?:module|package) '([^'./\s][^'\s]{0,99})"),
     (Lack.HEADER, r"([\w/.-]{1,60}\.h(?:pp)?): No such file"),
     (Lack.LIBRARY, r"(lib[\w+-]{1,40})[\d.]*\.so[\d.]*: cannot open shared object|cannot find -(l[\w+-]{1,40})"),
+    (Lack.LIBRARY, rf"{_NOT_FOUND}(lib(?!rar)\w{{2,40}})"),
+    (Lack.LIBRARY, rf"{_NOT_FOUND}(?!the |shared |native |dynamic )(\w{{2,40}}) (?:shared )?library"),
     (Lack.PROGRAM, r"([\w.+-]{1,60}): (?:command )?not found|(\w+_config) executable not found"),
     (Lack.PROGRAM, r"""exec: "([\w.+-]{1,60})": executable file not|spawn(?:Sync)? ([\w+-]{1,60}) ENOENT"""),
     (Lack.PROGRAM, r"""No such file or directory: '([\w+-]{1,60})'|Cannot run program "([\w+-]{1,60})\""""),

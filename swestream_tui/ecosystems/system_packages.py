@@ -71,6 +71,11 @@ def giving(missing: str, named_by_ci: Sequence[str]) -> list[str]:
     return alike or ([missing] if missing in _NAMESAKES else [])
 
 
+def namesake_of_library(name: str) -> str:
+    """What Debian would call the package of a library, or of the linker's `-lNAME`."""
+    return f"lib{re.sub('^l(ib)?', '', name.lower())}-dev"
+
+
 def layer(packages: Iterable[str]) -> Layer:
     head = f"packages=({shlex.join(sorted(set(packages)))})\n"
     return Layer(LAYER, head + shipped.read("sandboxes/runtime/system-packages.sh"))

@@ -62,6 +62,9 @@ def text_of(recipe):
         ),
         ('No binary for ChromeHeadless browser. Please, set "CHROME_BIN" env variable.', Lack.SERVICE, "browser"),
         ("ImportError: libGL.so.1: cannot open shared object file", Lack.LIBRARY, "libGL"),
+        ("RuntimeError: Cannot find the ecCodes library", Lack.LIBRARY, "ecCodes"),
+        ("ImportError: failed to find libmagic.  Check your installation", Lack.LIBRARY, "libmagic"),
+        ("OSError: could not load the shared library", None, ""),
         ("FileNotFoundError: [Errno 2] No such file or directory: 'dot'", Lack.PROGRAM, "dot"),
         ("connect ECONNREFUSED 127.0.0.1:43211", None, ""),
         ("npm ERR! getaddrinfo EAI_AGAIN packages.example", None, ""),
@@ -151,6 +154,12 @@ def test_ci_gives_the_variable_or_system_package_that_is_missed():
     assert guessed.name.startswith("python-broad")
     assert guessed.layers[0].script.startswith("packages=(libffi-dev libmagic1)")
     assert "libffi-dev" not in text_of(search.after_build(guessed, "system packages", "E: Broken packages"))
+
+
+@pytest.mark.parametrize("symptom", ["Cannot find the ecCodes library", "ld: cannot find -leccodes"])
+def test_an_unknown_library_is_looked_for_under_its_own_name(symptom):
+    search = search_in()
+    assert search.after_tests(search.next(), [symptom]).layers[0].script.startswith("packages=(libeccodes-dev)")
 
 
 def test_a_declared_server_that_fails_is_tried_once_as_debians_plain_build():
