@@ -73,6 +73,14 @@ function narrowed(entry, base, listed) {
   });
 }
 
+function knowsSingleBundle() {
+  try {
+    return readFileSync(createRequire(SWESTREAM_SETTINGS).resolve('karma-esbuild'), 'utf8').includes('singleBundle');
+  } catch (_) {
+    return false;
+  }
+}
+
 function adjust(config) {
   const base = resolve(dirname(SWESTREAM_SETTINGS), config.basePath || '');
   const listed = new Set();
@@ -92,9 +100,9 @@ function adjust(config) {
     hostname: 'localhost', listenAddress: '127.0.0.1',
     // A test that never ends is the grader's to stop, and a busy machine is no reason to give up.
     captureTimeout: 5 * 60 * 1000, browserNoActivityTimeout: NEVER_MS, pingTimeout: NEVER_MS, browserSocketTimeout: NEVER_MS,
-    // In one bundle, no script could stand between two files.
-    esbuild: { ...config.esbuild, singleBundle: false },
   });
+  // In one bundle, no script could stand between two files. A plug-in from before that option hands it on, and esbuild refuses it.
+  if (knowsSingleBundle()) config.esbuild = { ...config.esbuild, singleBundle: false };
   client.mocha = { ...client.mocha, timeout, bail: false };
   const stops = { failFast: false, stopOnSpecFailure: false };
   client.jasmine = { ...client.jasmine, ...stops, random: false, timeoutInterval: timeout };

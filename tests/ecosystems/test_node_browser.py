@@ -97,6 +97,21 @@ def test_a_replaced_matcher_is_noticed(karma, rig):
     assert run.tampered, run.output
 
 
+def test_karma_gives_no_option_to_a_bundler_that_does_not_know_it(rig, tmp_path):
+    settings = """const picky = (config) => { if (config.esbuild) throw new Error('Invalid option'); };
+    module.exports = (config) => config.set({
+      frameworks: ['mocha', 'picky'], plugins: ['karma-mocha', { 'framework:picky': ['factory', picky] }],
+      files: ['src/show.js', 'test/*.spec.js'],
+    });"""
+    packages = {name: PACKAGES[name] for name in ("karma", "karma-mocha", "mocha")}
+    files = {"karma.conf.js": settings, "src/show.js": "window.size = 1;\n"}
+    history = start(tmp_path, {"scripts": {"test": "karma start"}, "devDependencies": packages}, files)
+    edit = {"src/show.js": "window.size = 2;\n", "test/size.spec.js": FINE}
+    change = Change(history, edit, "javascript")
+    run = rig.run(rig.build(change), change, change.fix)
+    assert run.outcomes == {"test/size.spec.js::it": Outcome.PASSED}, run.output
+
+
 def test_vitest_runs_a_browser_project_beside_one_on_node(rig, tmp_path):
     packages = {"vitest": "^2", "@vitest/browser": "^2", "playwright": "^1"}
     projects = """export default [
