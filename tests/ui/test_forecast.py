@@ -10,7 +10,7 @@ from swestream_tui.domain import forecast
 from swestream_tui.domain.candidate import STAGES, StageName, State
 from swestream_tui.domain.forecast import Backlog, Cost
 from swestream_tui.domain.status import EngineStatus, HostLoad
-from swestream_tui.store import trends
+from swestream_tui.store import runs, trends
 from swestream_tui.store.views.forecast import Step, rates_of
 from tests.support.waiting import add_waiting
 from tests.ui import made
@@ -63,4 +63,8 @@ async def test_a_long_run_is_recorded_in_fixed_room_and_plotted(opened, db):
     assert len(samples) < trends.MOST_SAMPLES and (samples[0].cpu, samples[-1].cpu) == (0.25, 0.75)
     async with opened(size=(80, 24)) as user:
         await user.press("4")
-        await user.sees("CPU 75%", "Slots 3/8", "Intake 4/8", "over 49m")
+        await user.sees("CPU", "over 49m")
+        assert "75%" not in user.screen  # That engine has stopped.
+        async with db.transaction() as tx:
+            await runs.set_status(tx, EngineStatus(1, 0, db.clock(), load))
+        await user.sees("CPU 75%", "Slots 3/8", "Intake 4/8")

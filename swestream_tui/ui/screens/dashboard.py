@@ -100,7 +100,7 @@ class Dashboard(Steering):
         await self.listing.update(pulse, eager)
         if time.monotonic() - self._paced_at > PACE_SECONDS:
             self._pace, self._paced_at = await overview.pace(session.db), time.monotonic()
-            await self._trends.update(session.db)
+            await self._trends.update(session.db, session.alive)
         if not (pulse.total(*UNFINISHED) or self._reading):
             self._expected = None
         elif pulse.revision != self._forecast_for and time.monotonic() > self._forecast_rest:

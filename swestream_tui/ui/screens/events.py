@@ -46,7 +46,7 @@ scheduler. Intake is the scheduler's limit: new candidates start while fewer slo
         return self.trends, self.sources, self.events
 
     async def load(self, eager: bool) -> None:
-        await self.trends.update(self.session.db)
+        await self.trends.update(self.session.db, self.session.alive)
         self.sources.fill(await overview.sources(self.session.db))
         self.sources.styles.height = min(max(len(self.sources.items), 1), max(self.size.height // 4, 1)) + 2
         await (self.events.update() if self.events.document is self._document else self.events.open(self._document))

@@ -24,13 +24,14 @@ class Trends(Horizontal):
     def __init__(self) -> None:
         self._rate, self._cpu, self._memory, self._slots, self._intake = panes = [Pane() for _ in range(5)]
         super().__init__(*panes, id="trends")
-        self._read: list[Sample] | None = None
+        self._read: tuple[list[Sample], bool] | None = None
 
-    async def update(self, db: Reader) -> None:
+    async def update(self, db: Reader, is_live: bool) -> None:
+        """Unless the run `is_live`, its last sample is not given as the present."""
         samples = await trends.samples(db)
-        if samples == self._read:
+        if (samples, is_live) == self._read:
             return
-        self._read = samples
+        self._read = samples, is_live
         self.set_class(len(samples) > 1, "-drawn")
         if len(samples) < 2:
             return
@@ -51,7 +52,7 @@ class Trends(Horizontal):
             (self._slots, "Slots", f"{last.busy:.0f}/{slots:.0f}", series(lambda each: each.busy), slots, "accent"),
             (self._intake, "Intake", f"{last.intake:.0f}/{slots:.0f}", series(lambda each: each.intake), slots, slowed),
         ):
-            pane.heading = line((name, "bold"), (f" {now}", style))
+            pane.heading = line((name, "bold"), (f" {now}" if is_live or pane is self._rate else "", style))
             pane.footnote = line((f"over {duration(seconds)}", "dim")) if pane is self._rate else BLANK
             pane.show(partial(_plot, values, top, style))
 
