@@ -19,6 +19,7 @@ from swestream_tui.grading import Exam
 
 LATER = ((3 * 365 + 171) * 24 + 7) * 3600
 """How far one pair's calendar is moved, in seconds: to another year, season, day of the week and hour."""
+_MOST_CULPRITS = 3
 _NOT_RUN = TestRun(output="Not run, since the run after the fix did not end.")
 
 
@@ -79,14 +80,22 @@ class SuiteRunner:
 
     async def without_bystanders(self, lists: TestLists, before: TestRun) -> TestLists:
         """Drops the F2P tests that fail before the fix only through what another failing test leaves behind."""
-        failed = (test for test in lists.f2p if before.outcome(test) is Outcome.FAILED and test not in before.hung)
-        suspects = [test for test in failed if not is_own(self.suite.plan, test)]
-        if not suspects:
-            return lists
-        self.bench.activity.say("the old tests that fail before the fix, by themselves")
-        alone = await self.run(replace(self.exam, only=suspects))
-        passed = [test for test in suspects if alone.outcome(test) is Outcome.PASSED]
+        listed = set(lists.f2p).difference(before.hung)
+        failed = [test for test, outcome in before.outcomes.items() if outcome is Outcome.FAILED and test in listed]
+        own = [test for test in failed if is_own(self.suite.plan, test)]
+        passed = await self._passing_alone([test for test in failed if test not in own])
+        # Then some test does leave things behind, and the change's own may trip over them too. The first cannot have.
+        for _ in range(_MOST_CULPRITS if passed else 0):
+            passed += await self._passing_alone(own := own[1:])
+            own = [test for test in own if test not in passed]
         return lists.without(passed, "before the fix it fails only after other tests")
+
+    async def _passing_alone(self, tests: Sequence[str]) -> list[str]:
+        if not tests:
+            return []
+        self.bench.activity.say("some tests that fail before the fix, by themselves")
+        alone = await self.run(replace(self.exam, only=tests))
+        return [test for test in tests if alone.outcome(test) is Outcome.PASSED]
 
     def lists(self, trial: Trial) -> TestLists:
         return derive(self.suite.plan, [trial.pair], trial.base)
