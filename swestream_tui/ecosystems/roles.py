@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from swestream_tui import ecosystems
 from swestream_tui.domain.change import Role
+from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.protocol import Ecosystem
 
 _TEST_FOLDERS = {"test", "tests", "__tests__", "__mocks__", "unittest", "unittests", "unit_tests", "integration_tests"}
@@ -33,6 +34,12 @@ def ecosystem_of(path: str) -> Ecosystem | None:
     """The ecosystem of a file's own language."""
     language = language_of(path)
     return ecosystems.for_language(language) if language else None
+
+
+def is_test_file(snapshot: Snapshot, path: str) -> bool:
+    """Whether the runner's settings make a test of a file that looks like source."""
+    ecosystem = ecosystem_of(path)
+    return bool(ecosystem and ecosystem.is_test_file and ecosystem.is_test_file(snapshot, path))
 
 
 @lru_cache(maxsize=8192)

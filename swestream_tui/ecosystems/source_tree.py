@@ -10,7 +10,7 @@ from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.expectations import expectations
 from swestream_tui.ecosystems.protocol import Ecosystem
 from swestream_tui.ecosystems.regions import RegionFinder
-from swestream_tui.ecosystems.roles import ecosystem_of, is_claimed_by_others, language_of, role_of
+from swestream_tui.ecosystems.roles import ecosystem_of, is_claimed_by_others, is_test_file, language_of, role_of
 
 
 class SourceTree:
@@ -51,7 +51,7 @@ class SourceTree:
         role = role_of(path, self.in_use) if is_claimed_by_others(path) else role_of(path)
         if role is Role.TEST and self._is_product(path):
             return Role.SOURCE
-        if role is Role.SOURCE and self._is_test_file(path):
+        if role is Role.SOURCE and is_test_file(self._snapshot, path):
             return Role.TEST
         if role is Role.SOURCE and language_of(path) == "c" and self.language not in ("c", "cpp", "python"):
             return Role.OTHER  # Only those languages' plans build C files.
@@ -96,10 +96,6 @@ class SourceTree:
         if ecosystem not in self._product:
             self._product[ecosystem] = ecosystem.product_files(self._snapshot)
         return path in self._product[ecosystem]
-
-    def _is_test_file(self, path: str) -> bool:
-        ecosystem = ecosystem_of(path)
-        return bool(ecosystem and ecosystem.is_test_file and ecosystem.is_test_file(self._snapshot, path))
 
     def _with_manifest(self, depth: int) -> set[Ecosystem]:
         manifests = [path for path in self._snapshot.paths if path.count("/") <= depth]

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +14,7 @@ from swestream_tui.domain.change import Role
 from swestream_tui.domain.excerpts import last_name_of
 from swestream_tui.domain.snapshot import Snapshot
 from swestream_tui.ecosystems.protocol import Ecosystem
-from swestream_tui.ecosystems.roles import role_of
+from swestream_tui.ecosystems.roles import is_test_file, role_of
 
 _PLACEHOLDER = re.compile(r"\$\{[^}]*\}|%[sdifjop#]|\$[\w.]+")
 _MOST_SEARCHES = 10
@@ -117,14 +117,11 @@ class TestFiles:
             self._files[path] = TestFile(path, text, changed, grammar, syntax) if text and grammar and syntax else None
         return self._files[path]
 
-    def matching(self, pattern: str) -> Iterator[TestFile]:
-        """The test files that hold a match of an extended regular expression."""
-        paths = self._merged.search(pattern)
-        return self._open_all(path for path in paths if role_of(path) is Role.TEST or self._is_test_file(path))
-
-    def _is_test_file(self, path: str) -> bool:
-        by_settings = self._ecosystem.is_test_file
-        return bool(by_settings and by_settings(self._merged, path))
+    def matching(self, pattern: str, is_wanted: Callable[[str], bool]) -> Iterator[TestFile]:
+        """The test files that hold a match of an extended regular expression, and whose text `is_wanted`."""
+        merged = self._merged
+        tests = (path for path in merged.search(pattern) if role_of(path) is Role.TEST or is_test_file(merged, path))
+        return self._open_all(path for path in tests if is_wanted(merged.read(path)))
 
     def locate(self, test: str) -> Site | None:
         """The code of a test. It is looked for in the changed files and the id's own, and then in the repository."""
