@@ -37,6 +37,17 @@ with_pnpm() {
         --config.allow-unused-patches=true --config.allow-non-applied-patches=true "$@"
 }
 
+# Runs the install scripts of the installed packages whose names match, each by itself, so that one that fails stops no other.
+run_scripts() {
+    local manifest step
+    find . -regextype egrep -regex ".*/node_modules/$1/package.json" -print0 |
+        { xargs -0r grep -lE '"(post)?install" *:' || true; } | while read -r manifest; do
+        # npm runs the steps before and after a script too, but only if the script itself is there.
+        if grep -q '"install" *:' "$manifest"; then step=install; else step=postinstall; fi
+        (cd "${manifest%/*}" && timeout 300 npm run --if-present $step </dev/null) || echo "left out: the script of $manifest"
+    done
+}
+
 # Lays out the manifests in /opt/project. A lock file's tarballs come from the registry that the host uses.
 lay_out() {
     mkdir /opt/project

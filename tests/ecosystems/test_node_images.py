@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from swestream_tui import shipped
 from swestream_tui.domain.outcome import Outcome
 from tests.ecosystems.rig import Change
 from tests.support.history import History
@@ -42,6 +43,26 @@ def test_the_tests_see_the_patched_workspace(rig, tmp_path, files, wanted, rung)
     run = rig.run(image, change, change.fix)
     assert run.outcomes == {"web/packages/app/test/a.js::app > answers": Outcome.PASSED}, run.output
     assert not rig.shell(image, "git status --porcelain")
+
+
+@pytest.mark.optional
+def test_an_old_esbuild_gets_its_program_and_a_failing_install_script_stops_no_other(rig, tmp_path):
+    manifest = {"name": "shelf", "scripts": {"test": "node --test"}, "devDependencies": {"esbuild": "0.8.57"}}
+    history = History(tmp_path / "project", "2024-10-10")
+    history.commit("Start", {"package.json": json.dumps(manifest), "a.js": "module.exports = '';\n"})
+    test = "require('node:test')('builds', () => require('esbuild').transformSync(require('./a')));\n"
+    change = Change(history, {"a.js": "module.exports = '1';\n", "a.test.js": test}, "javascript")
+    image = rig.build(change)
+    run = rig.run(image, change, change.fix)
+    assert run.outcomes == {"a.test.js::builds": Outcome.PASSED}, run.output
+
+    scripts = {"a": {"install": "false"}, "@b/c": {"postinstall": "touch made"}, "d": {"install": "touch made"}}
+    steps = [shipped.read("sandboxes/node/install.sh"), "set -eo pipefail; cd $(mktemp -d)"]
+    for name, each in scripts.items():
+        folder = f"node_modules/{name}"
+        steps.append(f"mkdir -p {folder}; echo '{json.dumps({'scripts': each})}' >{folder}/package.json")
+    said = rig.shell(image, "\n".join([*steps, "run_scripts '.*'", "ls node_modules/{@b/c,d}/made"]))
+    assert "left out: the script of ./node_modules/a/package.json" in said
 
 
 @pytest.mark.parametrize("rung", [pytest.param(0, marks=pytest.mark.optional), 2], ids=["linked", "in place"])

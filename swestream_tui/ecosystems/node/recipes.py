@@ -112,10 +112,17 @@ class Ladder:
         return Layer("install", _EXCLUDE + _script({"day": day}, *steps), files)
 
     def _install(self, scripts: bool) -> str:
-        """Install scripts often download from hosts that are gone, and tests seldom need what they fetch."""
+        """Install scripts often download from hosts that are gone, and tests seldom need what they fetch.
+
+        An old esbuild has no program at all until its script has run.
+        """
         command = f"with_{self._manager.name} {self._manager.options}".strip()
         without = f"{command} {self._manager.no_scripts}"
-        return f"{command} || {without}" if scripts else without
+        return (
+            f"{command} || {{ {without}; run_scripts '(@[^/]+/)?[^/]+'; }}"
+            if scripts
+            else f"{without}\nrun_scripts esbuild"
+        )
 
 
 def _with_playwright(install: Layer, work: plan.RunSteps) -> Layer:
