@@ -41,6 +41,8 @@ class Cause:
                 return (
                     f"the tests need a server on port {self.name}{program}" if self.name else "the tests need a server"
                 )
+            case Lack.SERVER_FEATURE if self.name[:1].isdigit():
+                return f"the tests need a server of version {self.name} or later"
             case Lack.SERVER_FEATURE:
                 return f"the tests need a server that has {self.name}"
             case Lack.HOST:
@@ -62,6 +64,7 @@ _OTHER_SERVERS = {
     "27017": "MongoDB",
 }
 _NOT_FOUND = r"(?i)(?:cannot|could not|unable to|failed to) (?:find|load) (?:the )?"
+_SERVER = "(?:redis|postgres(?:ql)?|mysql|mariadb)"
 _SIGNS = (
     (Lack.DATABASE, rf"""database "({SQL_NAME})" does not exist|Unknown database '({SQL_NAME})'"""),
     (Lack.ROLE, rf'role "({SQL_NAME})" does not exist'),
@@ -70,6 +73,7 @@ _SIGNS = (
         Lack.SERVER_FEATURE,
         r"""unknown command ['`]([\w.]{1,60})['`], with args|extension "([\w-]{1,60})" is not avail""",
     ),
+    (Lack.SERVER_FEATURE, rf"(?i)(?:{_SERVER} version (?:required )?>= ?|requires {_SERVER} )(\d+(?:\.\d+)*)"),
     (Lack.MODULE, r"No module named '?([\w-]{1,60})|could not import '(\w{1,60})"),
     (Lack.MODULE, r"(?:ImportError|ImproperlyConfigured): (?:Error loading )?(\w{1,60}) (?:is not installed|module)"),
     (Lack.PYTHON, r"(?i)python[- ]?(3\.\d{1,2})(?:\+| or (?:above|later|newer|higher))|python ?>= ?(3\.\d{1,2})\b"),

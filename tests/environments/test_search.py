@@ -64,6 +64,8 @@ def text_of(recipe):
         ("ImportError: libGL.so.1: cannot open shared object file", Lack.LIBRARY, "libGL"),
         ("RuntimeError: Cannot find the ecCodes library", Lack.LIBRARY, "ecCodes"),
         ("ImportError: failed to find libmagic.  Check your installation", Lack.LIBRARY, "libmagic"),
+        ("Redis version required >= 8.9.0", Lack.SERVER_FEATURE, "8.9.0"),
+        ("This requires Postgres 17.", Lack.SERVER_FEATURE, "17"),
         ("OSError: could not load the shared library", None, ""),
         ("FileNotFoundError: [Errno 2] No such file or directory: 'dot'", Lack.PROGRAM, "dot"),
         ("connect ECONNREFUSED 127.0.0.1:43211", None, ""),
