@@ -56,8 +56,8 @@ def timed_lines(record):
 
 
 class Binary:
-    def __init__(self, path, folder, seal):
-        self.path, self.folder, self.seal = path, folder, seal
+    def __init__(self, path, folder, seal, can_skip):
+        self.path, self.folder, self.seal, self.can_skip = path, folder, seal, can_skip
         self.env = {**os.environ, "PWD": os.path.abspath(folder)}
 
     def results(self, left_out, names):
@@ -75,8 +75,7 @@ class Binary:
         """A panic ends the whole process. So each suspect is run alone, and then the others without it."""
         results = []
         for _ in range(MOST_CRASHES):
-            filters = {"run": chosen, "skip": left_out}
-            session = self._session(*(f"-test.{flag}={pattern(names)}" for flag, names in filters.items() if names))
+            session = self._session(*self._filters(chosen, left_out))
             if session.results is not None:
                 return results + session.results
             if set(session.suspects) <= set(left_out):
@@ -86,6 +85,13 @@ class Binary:
                 results += [(name, "failed", alone.crash, alone.seconds)] if alone.results is None else alone.results
             left_out += session.suspects
         return results or [("", "unloaded", session.crash, 0)]
+
+    def _filters(self, chosen, left_out):
+        """Before Go 1.20 a test can be left out only by naming all the others."""
+        if left_out and not self.can_skip:
+            names = chosen or console.run([self.path, "-test.list=."], cwd=self.folder, env=self.env)[1].split()
+            return [f"-test.run={pattern(name for name in names if top(name) not in left_out) or '^$'}"]
+        return [f"-test.{flag}={pattern(names)}" for flag, names in (("run", chosen), ("skip", left_out)) if names]
 
     def _events(self, lines):
         """The recorder's events: what happened, to which test, and when."""

@@ -39,7 +39,7 @@ class Compiler:
             errors = self._run(command, folder, renamed)
         if not path.exists():
             raise DoesNotCompile(errors[:2000])
-        return Binary(path, folder, seal)
+        return Binary(path, folder, seal, can_skip=any('"test.skip"' in text for text in self._texts.values()))
 
     def _run(self, command, folder, replaced):
         command = [*command, f"-overlay={overlay.write(self._texts | replaced)}"]

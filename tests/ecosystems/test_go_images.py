@@ -6,6 +6,7 @@ import pytest
 
 from swestream_tui.domain.outcome import Outcome
 from tests.ecosystems.rig import Change
+from tests.support.history import History
 
 SOURCE = 'package shelf\n\nimport "%s"\n\nvar Answer = one.One + 1\n'
 TEST = 'package shelf\n\nimport "testing"\n\nfunc TestAnswer(t *testing.T) { if Answer != 3 { t.Fail() } }\n'
@@ -77,3 +78,20 @@ def test_w1_another_module_with_its_own_requirements_guards_the_change(rig, hist
     )
     wrong = rig.run(image, change, change.patch({"shelf.go": "package shelf\n\nvar Answer, Far = 3, 4\n"}))
     assert wrong.outcome("host.test/user::TestAnswer") is Outcome.FAILED, wrong.output
+
+
+@pytest.mark.optional
+def test_a_go_from_before_skipping_by_name_runs_the_tests_around_a_panic(rig, tmp_path):
+    history = History(tmp_path / "project", "2022-08-08")
+    source = "package shelf\n\nfunc First(numbers ...int) int { return numbers[0] }\n"
+    history.commit("Start", {"go.mod": "module example.test/shelf\n\ngo 1.18\n", "first.go": source})
+    tests = 'package shelf\n\nimport "testing"\n\nfunc TestNone(t *testing.T) { First() }\n'
+    tests += 'func TestOne(t *testing.T) { t.Run("a", func(*testing.T) { First(1) }) }\n'
+    change = Change(history, {"first.go": source.replace("numbers[0]", "0"), "first_test.go": tests}, "go")
+    image = rig.build(change, change.recipes[1])
+    assert "go1.18" in rig.shell(image, "go version")
+    wanted = {"TestNone": Outcome.FAILED, "TestOne": Outcome.PASSED, "TestOne/a": Outcome.PASSED}
+    wanted = {f"example.test/shelf::{name}": outcome for name, outcome in wanted.items()}
+    for options in ({}, {"only": list(wanted), "clock_offset": 10**8}):
+        run = rig.run(image, change, **options)
+        assert run.outcomes == wanted, run.output

@@ -45,7 +45,7 @@ def manifests(change, layer="modules"):
         ("go 1.21", "2025-03-01", [24, 21]),
         ("go 1.23.1", "2024-10-01", [23, 23]),
         ("go 1.21\ntoolchain go1.23.4", "2025-06-01", [24, 23]),
-        ("go 1.12", "2019-06-01", [20, 20]),
+        ("go 1.12", "2019-06-01", [20, 18]),
     ],
 )
 def test_the_toolchain_follows_the_date_and_go_mod(change, lines, date, minors):

@@ -13,7 +13,9 @@ from swestream_tui.domain.snapshot import ChangeInRepo, Snapshot
 from swestream_tui.ecosystems.go import layout, syntax
 
 _OLDEST = 20
-"""The first release whose test binaries can skip tests by name. It builds older code too."""
+"""The first release whose test binaries can skip tests by name. It builds nearly all older code too."""
+_OLDEST_EXACT = 18
+"""The first release with all the functions of `testing` that the grader records."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def with_local(snapshot: Snapshot, module: Module) -> list[Module]:
 def versions(local: list[Module], day: date) -> tuple[int, int]:
     """First February's release, so that one toolchain serves a year of commits. Then the one that go.mod asks for."""
     needed = least_go(local)
-    named = max([needed, *(_minor(module.toolchain) for module in local)])
+    named = max([_OLDEST_EXACT, *(_minor(each) for module in local for each in (module.go, module.toolchain))])
     february = 2 * (day.year - 2013 - (day.month < 3))
     return max(february, needed), named
 
