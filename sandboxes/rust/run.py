@@ -57,6 +57,11 @@ def prepare(plan, packages, edits):
     for home, edition in homes.values():
         edits.apply(home["file"], partial(modules.with_additions, home=home, edition=edition))
     for package in packages:
+        for target in (each for each in package["targets"] if each["flag"].startswith("--test")):
+            # Where a macro declares the modules, Cargo does not know that a new file is one of them.
+            root, files = Path(target["root"]), (Path(home["file"]) for home in target["homes"])
+            if root.exists() and any(file.exists() and file.stat().st_mtime >= cargo.IMAGE_TIME for file in files):
+                root.touch()
         if package["doctests"]:
             edits.apply(package["library"], partial(doctests.planted, doctests=package["doctests"]))
     edits.watch([*plan["sources"], *plan["test_files"]])

@@ -98,7 +98,7 @@ def test_a_replaced_matcher_is_noticed(karma, rig):
 
 
 def test_karma_gives_no_option_to_a_bundler_that_does_not_know_it(rig, tmp_path):
-    settings = """const picky = (config) => { if (config.esbuild) throw new Error('Invalid option'); };
+    settings = """function picky(config) { if (config.esbuild) throw new Error('Invalid option'); }
     module.exports = (config) => config.set({
       frameworks: ['mocha', 'picky'], plugins: ['karma-mocha', { 'framework:picky': ['factory', picky] }],
       files: ['src/show.js', 'test/*.spec.js'],

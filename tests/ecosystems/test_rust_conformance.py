@@ -213,3 +213,15 @@ def test_a_crate_whose_releases_of_that_time_are_all_yanked_is_used_all_the_same
     history.commit("Start", {"Cargo.toml": manifest, "src/lib.rs": BUGGY})
     change = Change(history, {"src/lib.rs": MENDED + OLD_TESTS}, "rust")
     assert "futures-util-0.3.26" in rig.shell(rig.build(change), change.recipes[0].versions)
+
+
+def test_a_new_file_that_a_macro_declares_is_compiled_before_the_fix_too(rig, tmp_path):
+    history = History(tmp_path / "cases", "2025-06-10")
+    manifest = MANIFEST.partition("[workspace]")[0] + '[dev-dependencies]\nautomod = "1"\n'
+    source, test = "pub fn one() -> u8 { 0 }\n", "#[test]\nfn it() { assert!(shelf::one() %s 1); }\n"
+    files = {"tests/all.rs": 'mod cases { automod::dir!("tests/cases"); }\n', "tests/cases/old.rs": test % "<="}
+    history.commit("Start", {"Cargo.toml": manifest, "src/lib.rs": source, **files})
+    change = Change(history, {"src/lib.rs": source.replace("0", "1"), "tests/cases/1-new.rs": test % "=="}, "rust")
+    run, new = rig.run(rig.build(change), change), "tests/cases/1-new.rs::cases::_1_new::it"
+    assert run.outcomes == {new: Outcome.FAILED, "tests/cases/old.rs::cases::old::it": Outcome.PASSED}, run.output
+    assert change.plan.touched == (new,)

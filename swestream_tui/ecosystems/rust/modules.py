@@ -49,10 +49,15 @@ def _with_children(snapshot: Snapshot, module: Module, folder: str) -> Iterator[
     """`folder` is where the files of its modules lie."""
     yield module
     for chain in module.members() if len(module.path) < _DEEPEST else ():
-        if (item := chain[-1]).kind != "mod":
+        if (item := chain[-1]).kind not in ("mod", "macro"):
             continue
         attributes = (*module.attributes, *(each for link in chain for each in link.attributes))
         is_test_only = module.is_test_only or any(link.is_test_only for link in chain)
+        if item.kind == "macro":
+            for name, file in _files_of_automod(snapshot, item, folder):
+                child = Module((*module.path, name), file, (), item, is_test_only, attributes)
+                yield from _in_file(snapshot, child, file.removesuffix(".rs"))
+            continue
         child = Module(
             (*module.path, item.name), module.file, (*module.inline, item.name), item, is_test_only, attributes
         )
@@ -64,10 +69,23 @@ def _with_children(snapshot: Snapshot, module: Module, folder: str) -> Iterator[
         start = folder if module.inline else posixpath.dirname(module.file)
         places = [join(start, path) for path in named] or [join(folder, stem + end) for end in (".rs", "/mod.rs")]
         for file in [place for place in places if snapshot.read(place)][:1]:
-            root = items.parse(snapshot.read(file))
-            child = replace(child, file=file, inline=(), item=root, attributes=(*attributes, *root.attributes))
-            child = replace(child, is_test_only=is_test_only or root.is_test_only)
-            yield from _with_children(snapshot, child, posixpath.dirname(file) if named else join(folder, stem))
+            inside = posixpath.dirname(file) if named else join(folder, stem)
+            yield from _in_file(snapshot, replace(child, file=file, inline=()), inside)
+
+
+def _in_file(snapshot: Snapshot, module: Module, folder: str) -> Iterator[Module]:
+    """Like `_with_children`, for a module whose file has yet to be read."""
+    root = items.parse(snapshot.read(module.file))
+    module = replace(module, item=root, attributes=(*module.attributes, *root.attributes))
+    return _with_children(snapshot, replace(module, is_test_only=module.is_test_only or root.is_test_only), folder)
+
+
+def _files_of_automod(snapshot: Snapshot, macro: Item, folder: str) -> Iterator[tuple[str, str]]:
+    """The name and file of each module that `automod::dir!` declares: one for each file beside the declared ones."""
+    for path in snapshot.paths if "".join(macro.code).startswith("automod::dir!") else ():
+        home, name = posixpath.split(path)
+        if home == folder and name.endswith(".rs") and name not in _INDEXES:
+            yield re.sub(r"^(?=\d)|\W", "_", name.removesuffix(".rs")), path
 
 
 def is_test_file(snapshot: Snapshot, path: str) -> bool:
