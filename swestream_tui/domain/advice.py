@@ -29,7 +29,7 @@ _IN_A_RECIPE = (
     (r"(\w+ did not come up on port \d+)", "{}", "mend the service"),
     (r"\b(the (?:Python module|package|program|header|library) \S+ is missing)", "{}", "install it"),
     (
-        r"(?:are skipped here, such as .*?|the tests skip): (.+?)(?:; a recipe|$)",
+        r"(?:are skipped here, such as .*?|the tests skip): (.+?)(?:; a recipe| \(after \d+ attempts|$)",
         "the tests skip: {}",
         "give them what they ask for",
     ),

@@ -83,7 +83,7 @@ _SIGNS = (
     (Lack.LIBRARY, rf"{_NOT_FOUND}(lib(?!rar)\w{{2,40}})"),
     (Lack.LIBRARY, rf"{_NOT_FOUND}(?!the |shared |native |dynamic )(\w{{2,40}}) (?:shared )?library"),
     (Lack.PROGRAM, r"([\w.+-]{1,60}): (?:command )?not found|(\w+_config) executable not found"),
-    (Lack.PROGRAM, r"No ([a-z][\w+-]{1,40}) (?:executable |binary )?(?:was )?found\b(?s:.{0,400})\b(?:PATH|install)"),
+    (Lack.PROGRAM, r"No ([a-z][\w+-]{1,40}) (?:(?:executable|binary) (?:was )?found|was found\b(?s:.{0,100})\bPATH)"),
     (Lack.PROGRAM, r"""(?:^|[: ] )"?([a-z][\w+-]{1,40})"? is not (?:found|installed)\b[^.\n]{0,30}\b(?:path|PATH)\b"""),
     (Lack.PROGRAM, r"""exec: "([\w.+-]{1,60})": executable file not|spawn(?:Sync)? ([\w+-]{1,60}) ENOENT"""),
     (Lack.PROGRAM, r"""No such file or directory: '([\w+-]{1,60})'|Cannot run program "([\w+-]{1,60})\""""),

@@ -69,6 +69,7 @@ def text_of(recipe):
         ("OSError: No convert was found: install it, or add it to your PATH", Lack.PROGRAM, "convert"),
         ('FileNotFoundError: "lame" is not found, on path or elsewhere', Lack.PROGRAM, "lame"),
         ("Error: sox is not installed or it's not in your PATH", Lack.PROGRAM, "sox"),
+        ('OSError: No rst2html executable found: ""', Lack.PROGRAM, "rst2html"),
         ("LookupError: No match was found", None, ""),
         ("OSError: could not load the shared library", None, ""),
         ("FileNotFoundError: [Errno 2] No such file or directory: 'dot'", Lack.PROGRAM, "dot"),

@@ -28,6 +28,7 @@ from tests.ui import made
         ("the install step failed: line 3: msgfmt: command not found", "the program msgfmt is missing"),
         ("fatal error: zlib.h: No such file or directory", "the header zlib.h is missing"),
         ("the change's tests are skipped here, such as t.py::a: no catalogue", "the tests skip: no catalogue"),
+        ("the tests skip: no font (after 3 attempts at environment)", "the tests skip: no font"),
         ("no test passed after the fix: [Errno 111] Connection refused", "the tests need a server"),
     ],
 )
