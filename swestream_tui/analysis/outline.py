@@ -32,7 +32,7 @@ class Use(Enum):
 _USES = {Mark.MEMBER_NAME: Use.MEMBER, Mark.KEY_NAME: Use.KEY, Mark.PLAIN_NAME: Use.PLAIN, Mark.BOUND_NAME: Use.BOUND}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Name:
     text: str
     use: Use
@@ -61,7 +61,7 @@ class Outline:
         return underscored | {each.name for each in self.declarations if not each.public}
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=256)  # Neighbouring changes share nearly all their files.
 def outline_of(path: str, text: str) -> Outline:
     """The outline is empty for a file that is in no supported language, or could not be parsed."""
     grammar = ecosystems.grammar_of(path)
