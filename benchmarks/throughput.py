@@ -38,7 +38,8 @@ class Side:
             metered = sum(json.loads(line)["seconds"] for line in record.read_text().splitlines())
             with record.open("a") as file:
                 print(json.dumps({"kind": REST, "seconds": total - metered}), file=file)
-            subprocess.run(swestream(self.workspace, "gc", "--tasks"), stdout=sys.stderr, check=True)
+            if options.against or options.usual:  # Or the next side would find its images built.
+                subprocess.run(swestream(self.workspace, "gc", "--tasks"), stdout=sys.stderr, check=True)
         self.work = [json.loads(line) for line in record.read_text().splitlines()]
         self.fates = {name: tuple(fate) for name, *fate in query(self.workspace, FATES)}
         self.accepted = sum(state == "accepted" for state, *_ in self.fates.values())

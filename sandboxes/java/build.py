@@ -24,6 +24,7 @@ PATHS = {"-classpath": "path", "-cp": "path", "--class-path": "path", "--module-
 PATHS |= {"-sourcepath": "roots", "--source-path": "roots", "-d": "output", "-s": "generated"}
 MODULAR = ("--patch-module", "--add-reads", "--module-version", "--add-modules")
 """Everything runs on the class path, so these go."""
+AGENT = re.compile(r"-javaagent:([^=]*)")
 SOURCE_SET = re.compile(r"(/testbed(?:/.*?)??)/src/(main|test\w*)/")
 
 
@@ -58,6 +59,15 @@ def unit_of(record):
     return unit | {"made": list(made), "reworked": any(present.get(name) != made[name] for name in made)}
 
 
+def late_property(found):
+    """The value of a property that Maven fills in only as Surefire starts. Those that lead to a jar are known."""
+    group, _, rest = found[1].partition(":")
+    if rest.endswith(":jar"):
+        name = rest.removesuffix(":jar")
+        return str(max(tools.LOCAL.glob(f"{group.replace('.', '/')}/{name}/*/{name}-*[0-9].jar"), default=""))
+    return str(tools.LOCAL) if found[1] == "settings.localRepository" else ""
+
+
 def surefire_suite(file):
     settings = ElementTree.parse(file).getroot()
 
@@ -65,7 +75,9 @@ def surefire_suite(file):
         return {entry.tag: entry.text or "" for entry in settings.findall(f"{name}/*") if not len(entry)}
 
     folder = settings.findtext("basedir")
-    words = shlex.split(re.sub(r"[@$]\{[^}]*\}", "", settings.findtext("argLine") or ""))
+    words = shlex.split(re.sub(r"[@$]\{([^}]*)\}", late_property, settings.findtext("argLine") or ""))
+    # A missing agent would keep the JVM from starting.
+    words = [word for word in words if not (jar := AGENT.match(word)) or os.path.isfile(os.path.join(folder, jar[1]))]
     properties = {"basedir": folder, **table("systemPropertyVariables")}
     options = words + [f"-D{name}={value}" for name, value in properties.items()]
     folder = os.path.join(folder, settings.findtext("workingDirectory") or "")

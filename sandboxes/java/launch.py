@@ -11,7 +11,6 @@ from pathlib import Path
 
 import tools
 
-LOCAL = Path("/root/.m2/repository")
 FRAMEWORK = re.compile(r"/(junit|opentest4j|testng|hamcrest|assertj|truth|mockito)[^/]*\.jar$")
 ADAPTERS = {"OnPlatform": r"/junit-platform-launcher-", "OnJUnit4": r"/junit(-dep)?-4\.", "OnTestNG": r"/testng-\d"}
 ANNOTATIONS = {
@@ -43,7 +42,7 @@ def companions(path):
     if versions.get("junit", "").startswith("3."):
         wanted.append(("junit", "junit", "4.12"))
         wanted.append(("org.hamcrest", "hamcrest-core", "1.3"))
-    return {(g, name, v): LOCAL / g.replace(".", "/") / name / v / f"{name}-{v}.jar" for g, name, v in wanted}
+    return {(g, name, v): tools.LOCAL / g.replace(".", "/") / name / v / f"{name}-{v}.jar" for g, name, v in wanted}
 
 
 def fetch_launcher(path):

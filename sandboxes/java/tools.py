@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 import console
 
 HERE = Path(__file__).parent
+LOCAL = Path("/root/.m2/repository")
 STATE = Path("/opt/swestream/java")
 QUICK = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xshare:auto"]
 """These JVMs live for seconds, too short for the optimising compiler to pay."""

@@ -33,7 +33,8 @@ PARENT = """\
       <executions><execution><phase>validate</phase><goals><goal>sign</goal></goals></execution></executions>
     </plugin>
     <plugin><artifactId>maven-surefire-plugin</artifactId>
-      <configuration><argLine>@{argLine} -Dshelf.mode="a b"</argLine></configuration>
+      <configuration><argLine>@{argLine} -Dshelf.mode="a b" -javaagent:${no:such:jar}
+        -Dshelf.store=${settings.localRepository} -Dshelf.jar=${junit:junit:jar}</argLine></configuration>
     </plugin>
   </plugins></build>
 </project>
@@ -71,7 +72,11 @@ NEIGHBOURS = "".join(f"@Test void old{n}() {{ assertEquals({n}, Sums.total({n}))
 ODD = jupiter(
     "SumsTest",
     r"""
-    @Test void same() { assertEquals("a b", System.getProperty("shelf.mode")); }
+    @Test void same() {
+        assertEquals("a b", System.getProperty("shelf.mode"));
+        String jar = System.getProperty("shelf.store") + "/junit/junit/4.13.2/junit-4.13.2.jar";
+        assertEquals(jar, System.getProperty("shelf.jar"));
+    }
     @Test void twin() {}
     @Test void twin(TestInfo info) { throw new AssertionError(); }
     @Test @Disabled("not here") void skipped() {}
