@@ -60,11 +60,12 @@ def unit_of(record):
 
 
 def late_property(found):
-    """The value of a property that Maven fills in only as Surefire starts. Those that lead to a jar are known."""
+    """The value of a property that Maven fills in only as Surefire starts. A jar is taken in its newest version."""
     group, _, rest = found[1].partition(":")
     if rest.endswith(":jar"):
         name = rest.removesuffix(":jar")
-        return str(max(tools.LOCAL.glob(f"{group.replace('.', '/')}/{name}/*/{name}-*[0-9].jar"), default=""))
+        jars = tools.LOCAL.glob(f"{group.replace('.', '/')}/{name}/*/{name}-*[0-9].jar")
+        return str(max(jars, key=lambda jar: list(map(int, re.findall(r"\d+", jar.parent.name))), default=""))
     return str(tools.LOCAL) if found[1] == "settings.localRepository" else ""
 
 

@@ -42,6 +42,8 @@ run_scripts() {
     local manifest step
     find . -regextype egrep -regex ".*/node_modules/$1/package.json" -print0 |
         { xargs -0r grep -lE '"(post)?install" *:' || true; } | while read -r manifest; do
+        # Such a package has its program already, and its script may replace a file that pnpm's links expect.
+        if grep -q '"optionalDependencies"' "$manifest"; then continue; fi
         # npm runs the steps before and after a script too, but only if the script itself is there.
         if grep -q '"install" *:' "$manifest"; then step=install; else step=postinstall; fi
         (cd "${manifest%/*}" && timeout 300 npm run --if-present $step </dev/null) || echo "left out: the script of $manifest"

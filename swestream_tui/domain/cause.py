@@ -64,7 +64,8 @@ _OTHER_SERVERS = {
     "27017": "MongoDB",
 }
 _NOT_FOUND = r"(?i)(?:cannot|could not|unable to|failed to) (?:find|load) (?:the )?"
-_SERVER = "(?:redis|postgres(?:ql)?|mysql|mariadb)"
+_SERVER = r"\b(?:redis|postgres(?:ql)?|mysql|mariadb)"
+_OF_NO_CLIENT = r"(?is)^(?!.*(?:ImportError|pip install)).*?"
 _SIGNS = (
     (Lack.DATABASE, rf"""database "({SQL_NAME})" does not exist|Unknown database '({SQL_NAME})'"""),
     (Lack.ROLE, rf'role "({SQL_NAME})" does not exist'),
@@ -73,18 +74,24 @@ _SIGNS = (
         Lack.SERVER_FEATURE,
         r"""unknown command ['`]([\w.]{1,60})['`], with args|extension "([\w-]{1,60})" is not avail""",
     ),
-    (Lack.SERVER_FEATURE, rf"(?i)(?:{_SERVER} version (?:required )?>= ?|requires {_SERVER} )(\d+(?:\.\d+)*)"),
+    (
+        Lack.SERVER_FEATURE,
+        rf"{_OF_NO_CLIENT}(?:{_SERVER} version (?:required )?>= ?|requires {_SERVER} )(\d+(?:\.\d+)*)",
+    ),
     (Lack.MODULE, r"No module named '?([\w-]{1,60})|could not import '(\w{1,60})"),
     (Lack.MODULE, r"(?:ImportError|ImproperlyConfigured): (?:Error loading )?(\w{1,60}) (?:is not installed|module)"),
     (Lack.PYTHON, r"(?i)python[- ]?(3\.\d{1,2})(?:\+| or (?:above|later|newer|higher))|python ?>= ?(3\.\d{1,2})\b"),
     (Lack.PACKAGE, r"Cannot find (?:module|package) '([^'./\s][^'\s]{0,99})"),
     (Lack.HEADER, r"([\w/.-]{1,60}\.h(?:pp)?): No such file"),
     (Lack.LIBRARY, r"(lib[\w+-]{1,40})[\d.]*\.so[\d.]*: cannot open shared object|cannot find -(l[\w+-]{1,40})"),
-    (Lack.LIBRARY, rf"{_NOT_FOUND}(lib(?!rar)\w{{2,40}})"),
-    (Lack.LIBRARY, rf"{_NOT_FOUND}(?!the |shared |native |dynamic )(\w{{2,40}}) (?:shared )?library"),
+    (Lack.LIBRARY, rf"{_NOT_FOUND}(lib(?!rar|s\b)\w{{2,40}})"),
+    (Lack.LIBRARY, rf"{_NOT_FOUND}(?!(?:the|shared|native|dynamic|standard|test) )(\w{{2,40}}) (?:shared )?library"),
     (Lack.PROGRAM, r"([\w.+-]{1,60}): (?:command )?not found|(\w+_config) executable not found"),
     (Lack.PROGRAM, r"No ([a-z][\w+-]{1,40}) (?:(?:executable|binary) (?:was )?found|was found\b(?s:.{0,100})\bPATH)"),
-    (Lack.PROGRAM, r"""(?:^|[: ] )"?([a-z][\w+-]{1,40})"? is not (?:found|installed)\b[^.\n]{0,30}\b(?:path|PATH)\b"""),
+    (
+        Lack.PROGRAM,
+        r"""(?:^|[: ] )"?([a-z][\w+-]{1,40})"? is not (?:found|installed)\b[^.\n]{0,30}\b(?:on path|PATH)\b""",
+    ),
     (Lack.PROGRAM, r"""exec: "([\w.+-]{1,60})": executable file not|spawn(?:Sync)? ([\w+-]{1,60}) ENOENT"""),
     (Lack.PROGRAM, r"""No such file or directory: '([\w+-]{1,60})'|Cannot run program "([\w+-]{1,60})\""""),
 )

@@ -71,9 +71,9 @@ def giving(missing: str, named_by_ci: Sequence[str]) -> list[str]:
     return alike or ([missing] if missing in _NAMESAKES else [])
 
 
-def namesake_of_library(name: str) -> str:
-    """What Debian would call the package of a library, or of the linker's `-lNAME`."""
-    return f"lib{re.sub('^l(ib)?', '', name.lower())}-dev"
+def namesakes_of_library(name: str) -> list[str]:
+    """What Debian may call a library's package. An `l` at the start is the name's own, or that of the linker's `-l`."""
+    return [f"lib{re.sub(prefix, '', name.lower())}-dev" for prefix in ("^lib", "^l(ib)?")]
 
 
 def layer(packages: Iterable[str]) -> Layer:

@@ -91,7 +91,7 @@ class Repairs:
     def _packages(self, cause: Cause) -> list[str]:
         if cause.lack is Lack.SYSTEM_PACKAGES:
             return system_packages.wanted(self._ci.system_packages)
-        guess = [system_packages.namesake_of_library(cause.name)] if cause.lack is Lack.LIBRARY else []
+        guess = system_packages.namesakes_of_library(cause.name) if cause.lack is Lack.LIBRARY else []
         return system_packages.giving(cause.name, self._ci.system_packages) or guess
 
 

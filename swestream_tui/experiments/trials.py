@@ -80,22 +80,23 @@ class SuiteRunner:
 
     async def without_bystanders(self, lists: TestLists, before: TestRun) -> TestLists:
         """Drops the F2P tests that fail before the fix only through what another failing test leaves behind."""
-        listed = set(lists.f2p).difference(before.hung)
-        failed = [test for test, outcome in before.outcomes.items() if outcome is Outcome.FAILED and test in listed]
+        failed = [test for test in lists.f2p if before.outcome(test) is Outcome.FAILED and test not in before.hung]
         own = [test for test in failed if is_own(self.suite.plan, test)]
-        passed = await self._passing_alone([test for test in failed if test not in own])
-        # Then some test does leave things behind, and the change's own may trip over them too. The first cannot have.
-        for _ in range(_MOST_CULPRITS if passed else 0):
-            passed += await self._passing_alone(own := own[1:])
-            own = [test for test in own if test not in passed]
+        passed = (await self._alone([test for test in failed if test not in own]))[0]
+        # Then some test leaves things behind, and the change's own may trip over them too, except the first to fail.
+        for _ in range(_MOST_CULPRITS + 1 if passed else 0):
+            more, still_failing = await self._alone(own)
+            passed, own = passed + more, still_failing[1:]
         return lists.without(passed, "before the fix it fails only after other tests")
 
-    async def _passing_alone(self, tests: Sequence[str]) -> list[str]:
+    async def _alone(self, tests: Sequence[str]) -> tuple[list[str], list[str]]:
+        """The tests that pass before the fix when no other runs, and those that do not, in the order they ran."""
         if not tests:
-            return []
+            return [], []
         self.bench.activity.say("some tests that fail before the fix, by themselves")
-        alone = await self.run(replace(self.exam, only=tests))
-        return [test for test in tests if alone.outcome(test) is Outcome.PASSED]
+        outcomes = (await self.run(replace(self.exam, only=tests))).outcomes
+        passed = [test for test, outcome in outcomes.items() if outcome is Outcome.PASSED]
+        return passed, [test for test in outcomes if test not in passed]
 
     def lists(self, trial: Trial) -> TestLists:
         return derive(self.suite.plan, [trial.pair], trial.base)

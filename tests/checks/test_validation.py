@@ -39,7 +39,7 @@ def test_half():
     assert half(4) == 2
     OPEN.clear()
 
-def test_none_is_open_yet():
+def test_all_are_closed():
     assert not OPEN
 """
 ENDLESS = "\ndef test_heap():\n    assert heap(1) == []\n\ndef test_pieces():\n    assert pieces(1) == 0\n"
@@ -112,5 +112,5 @@ def test_w9_an_endless_loop_makes_a_task_with_a_short_time_limit_even_if_it_fill
 
 def test_w13_a_test_that_fails_only_through_leftovers_is_not_f2p(run):
     assert lists(run.leftover).f2p == [f"{FILE}::test_half"]
-    for old_or_new in ("test_nothing_is_left_open", "test_none_is_open_yet"):
+    for old_or_new in ("test_nothing_is_left_open", "test_all_are_closed"):
         assert "only after other tests" in lists(run.leftover).dropped[f"{FILE}::{old_or_new}"]

@@ -70,6 +70,10 @@ def text_of(recipe):
         ('FileNotFoundError: "lame" is not found, on path or elsewhere', Lack.PROGRAM, "lame"),
         ("Error: sox is not installed or it's not in your PATH", Lack.PROGRAM, "sox"),
         ('OSError: No rst2html executable found: ""', Lack.PROGRAM, "rst2html"),
+        ("hiredis version >= 1.0 is needed", None, ""),
+        ("ImportError: this backend requires redis 4.2.0", None, ""),
+        ("Failed to load test library", None, ""),
+        ("Error: file is not found at path a/b", None, ""),
         ("LookupError: No match was found", None, ""),
         ("OSError: could not load the shared library", None, ""),
         ("FileNotFoundError: [Errno 2] No such file or directory: 'dot'", Lack.PROGRAM, "dot"),
@@ -163,10 +167,12 @@ def test_ci_gives_the_variable_or_system_package_that_is_missed():
     assert "libffi-dev" not in text_of(search.after_build(guessed, "system packages", "E: Broken packages"))
 
 
-@pytest.mark.parametrize("symptom", ["Cannot find the ecCodes library", "ld: cannot find -leccodes"])
+@pytest.mark.parametrize(
+    "symptom", ["Cannot find the LMDB library", "ld: cannot find -llmdb", "failed to find liblmdb"]
+)
 def test_an_unknown_library_is_looked_for_under_its_own_name(symptom):
     search = search_in()
-    assert search.after_tests(search.next(), [symptom]).layers[0].script.startswith("packages=(libeccodes-dev)")
+    assert "liblmdb-dev" in search.after_tests(search.next(), [symptom]).layers[0].script
 
 
 def test_a_declared_server_that_fails_is_tried_once_as_debians_plain_build():
