@@ -52,7 +52,7 @@ class Origins:
 
     async def local(self, path: Path, enrich: bool) -> Origin:
         if not path.exists():
-            raise InputError(f"{path} does not exist any more.")
+            raise Unreachable(f"{path} does not exist any more.")  # Its disk may be mounted again.
         clone = await asyncio.to_thread(Clone.at, path)
         repository, url = await asyncio.to_thread(lambda: (clone.repository, clone.origin))
         if repository.name.startswith("local/"):

@@ -26,7 +26,7 @@ _DISK_FULL = re.compile(r"no space left|quota exceeded|out of diskspace", re.IGN
 
 
 class Unreachable(Trouble):
-    """The network or the server is down."""
+    """The network or the server is down, or a clone is not where it was."""
 
 
 @dataclass(frozen=True)

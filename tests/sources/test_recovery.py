@@ -87,6 +87,17 @@ async def test_u2_a_long_outage_ends_the_run_and_the_next_takes_the_source_up(gi
     assert "Start" in await rig.read()
 
 
+async def test_a_clone_that_is_away_for_a_while_is_read_when_it_is_back(project, rig, db, tmp_path, monkeypatch):
+    monkeypatch.setattr("swestream_tui.intake._AWAITED_RETRIES", 0)
+    await requests.add(db, [str(project.path)], None)
+    away = project.path.rename(tmp_path / "away")
+
+    assert await rig.read() == {}
+    assert "does not exist any more" in rig.failures[0]
+    away.rename(project.path)
+    assert "Start" in await rig.read()
+
+
 async def test_u2_a_disk_that_is_full_while_a_mirror_is_made(project, rig, monkeypatch):
     def link(source, target):
         monkeypatch.undo()
