@@ -16,7 +16,7 @@ _LOOP_HEAD = re.compile(r"(?m)^\s*(?:for|while)\b.*")
 
 def is_timed(site: Site) -> bool:
     """Whether the test, or a function of its file that it calls, reads a stopwatch. One may still bound a loop."""
-    return _is_timed(site, _timing_helpers(site.file))
+    return bool(_STARTED.search(site.file.text)) and _is_timed(site, _timing_helpers(site.file))
 
 
 def timed_tests(files: TestFiles, tests: Sequence[str]) -> list[str]:
