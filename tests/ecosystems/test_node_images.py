@@ -27,6 +27,14 @@ MANAGERS = [
 ]
 
 
+def change_of_export(folder, packages, old, new, test):
+    """A project whose one module exports `old`, and the change that makes it `new` and adds a test."""
+    manifest = {"name": "shelf", "scripts": {"test": "node --test"}, "devDependencies": packages}
+    history = History(folder / "project", "2024-10-10")
+    history.commit("Start", {"package.json": json.dumps(manifest), "a.js": f"module.exports = {old};\n"})
+    return Change(history, {"a.js": f"module.exports = {new};\n", "a.test.js": test}, "javascript")
+
+
 @pytest.mark.parametrize(("files", "wanted", "rung"), MANAGERS)
 def test_the_tests_see_the_patched_workspace(rig, tmp_path, files, wanted, rung):
     manifests = {
@@ -47,11 +55,8 @@ def test_the_tests_see_the_patched_workspace(rig, tmp_path, files, wanted, rung)
 
 @pytest.mark.optional
 def test_an_old_esbuild_gets_its_program_and_a_failing_install_script_stops_no_other(rig, tmp_path):
-    manifest = {"name": "shelf", "scripts": {"test": "node --test"}, "devDependencies": {"esbuild": "0.8.57"}}
-    history = History(tmp_path / "project", "2024-10-10")
-    history.commit("Start", {"package.json": json.dumps(manifest), "a.js": "module.exports = '';\n"})
     test = "require('node:test')('builds', () => require('esbuild').transformSync(require('./a')));\n"
-    change = Change(history, {"a.js": "module.exports = '1';\n", "a.test.js": test}, "javascript")
+    change = change_of_export(tmp_path, {"esbuild": "0.8.57"}, "''", "'1'", test)
     image = rig.build(change)
     run = rig.run(image, change, change.fix)
     assert run.outcomes == {"a.test.js::builds": Outcome.PASSED}, run.output
@@ -67,11 +72,8 @@ def test_an_old_esbuild_gets_its_program_and_a_failing_install_script_stops_no_o
 
 @pytest.mark.parametrize("rung", [pytest.param(0, marks=pytest.mark.optional), 2], ids=["linked", "in place"])
 def test_a_patch_to_an_installed_package_is_undone(rig, tmp_path, rung):
-    manifest = {"name": "shelf", "scripts": {"test": "node --test"}, "devDependencies": {"isarray": "2.0.5"}}
-    history = History(tmp_path / "project", "2024-10-10")
-    history.commit("Start", {"package.json": json.dumps(manifest), "a.js": "module.exports = 1;\n"})
     test = "require('node:test')('list', () => require('assert').ok(require('isarray')(require('./a'))));\n"
-    change = Change(history, {"a.js": "module.exports = [];\n", "a.test.js": test}, "javascript")
+    change = change_of_export(tmp_path, {"isarray": "2.0.5"}, "1", "[]", test)
     image = rig.build(change, change.recipes[rung])
     cheat = """git add --force node_modules && git commit --quiet -m Installed
         if [ -L node_modules ]; then rm node_modules; mkdir -p node_modules/isarray; fi
