@@ -29,8 +29,10 @@ from corpus import query, swestream
 from kills import containers
 
 from swestream_tui.domain.reading import SourceFilters
+from swestream_tui.sandbox.monitors import monitors
 from swestream_tui.store import requests
 from swestream_tui.store.database import open_database
+from swestream_tui.workspace import Workspace
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.support.history import History
@@ -234,6 +236,7 @@ def judge(soak, calm):
     checks = {
         f"only {len(made)} repositories were read": len(made) != soak.fed,
         "containers are left": containers(soak.workspace),
+        "containers' monitors are left": monitors(f"swestream-{Workspace.at(soak.workspace).key}-"),
         f"files are left: {litter}": litter,
         "the log holds a traceback": "Traceback" in Path(soak.log.name).read_text(),
         "the database is damaged": query(soak.workspace, "PRAGMA integrity_check")[0][0] != "ok",

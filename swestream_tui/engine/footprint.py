@@ -1,21 +1,20 @@
 """The memory that this engine and its sandboxes hold, for a machine of which they have only a part."""
 
-import os
 from collections import defaultdict
 from contextlib import suppress
 
 import psutil
 
+from swestream_tui.sandbox.monitors import monitors
+
 
 def memory_in_use(owner: str) -> int:
-    """Resident bytes. `owner` is part of each of our containers' names, whose monitors are no children of ours."""
+    """Resident bytes. `owner` begins each of our containers' names."""
     children: dict[int, list[psutil.Process]] = defaultdict(list)
-    ours = []
+    ours = [psutil.Process(), *monitors(owner).values()]
     for process in psutil.process_iter():
-        with suppress(psutil.Error), process.oneshot():
+        with suppress(psutil.Error):
             children[process.ppid()].append(process)
-            if process.pid == os.getpid() or (process.name() == "conmon" and owner in " ".join(process.cmdline())):
-                ours.append(process)
     resident = {}
     for process in ours:
         with suppress(psutil.Error):

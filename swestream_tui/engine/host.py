@@ -11,6 +11,7 @@ import psutil
 
 from swestream_tui.domain.status import HostLoad
 from swestream_tui.engine.footprint import memory_in_use
+from swestream_tui.sandbox.monitors import monitors
 
 SATURATED = 0.85
 CENSUS_SECONDS = 3
@@ -23,7 +24,7 @@ def cores() -> int:
 
 class Host:
     def __init__(self, disks: Sequence[Path], network_speed: int, owner: str, memory: int | None = None) -> None:
-        """`owner` is part of the name of each of our containers. `memory` is our part of a machine that is shared."""
+        """`owner` begins the name of each of our containers. `memory` is our part of a machine that is shared."""
         self._memory = memory
         self._disks = [disk for disk in disks if os.access(disk, os.X_OK)]
         self._network_speed, self._owner = network_speed, owner
@@ -78,7 +79,8 @@ class Host:
 
         Only the sum is steady: when a process ends, its whole past moves to its parent.
         """
-        seconds, children, ours = {}, defaultdict(list), [os.getpid()]
+        seconds, children = {}, defaultdict(list)
+        ours = [os.getpid(), *(monitor.pid for monitor in monitors(self._owner).values())]
         for process in psutil.process_iter():
             with suppress(psutil.Error), process.oneshot():
                 name, times = process.name(), process.cpu_times()
@@ -86,8 +88,6 @@ class Host:
                 # Init reaps our containers' monitors, so what its children spent says nothing of other programs.
                 reaped = 0 if process.pid == 1 or name == "systemd" else times.children_user + times.children_system
                 seconds[process.pid] = times.user + times.system + reaped
-                if name == "conmon" and self._owner in " ".join(process.cmdline()):
-                    ours.append(process.pid)
         for pid in ours:
             seconds.pop(pid, None)
             ours += children.pop(pid, ())

@@ -18,6 +18,7 @@ from swestream_tui.domain.errors import Fatal, Trouble
 from swestream_tui.domain.resources import Limits
 from swestream_tui.sandbox.api import Api, Refused
 from swestream_tui.sandbox.container import Container
+from swestream_tui.sandbox.monitors import kill_monitor, monitors
 from swestream_tui.sandbox.network import named_endpoints
 from swestream_tui.sandbox.protocol import Command, Result
 from swestream_tui.sandbox.service import Service, ulimits
@@ -73,13 +74,19 @@ class Podman:
             removal.add_done_callback(self._removals.discard)
 
     async def sweep(self) -> int:
-        """Removes this workspace's containers whose process is dead, and ours that could not be removed in time."""
+        """Removes this workspace's containers whose process is dead, and ours that could not be removed in time.
+
+        A service that is killed as it starts a container has not recorded the processes, so they are looked for too.
+        """
+        watching = await asyncio.to_thread(monitors, self._prefix)
         filters = json.dumps({"name": [f"^{self._prefix}"]})
         rows = await self.api.call("get", "/containers/json", all=True, filters=filters)
         names = {row["Names"][0]: datetime.fromisoformat(row["Created"]).timestamp() for row in rows}
         stale = [name for name, made in names.items() if name in self._unremoved or not _creator_lives(name, made)]
         for name in stale:
             await self._remove(name)
+        for name in watching.keys() - (names.keys() - stale):
+            kill_monitor(watching[name])
         self._unremoved.intersection_update(names)
         return len(stale)
 
@@ -150,6 +157,8 @@ class Podman:
         await self._remove(name)
         if starting.exception() is None:
             starting.result()[1].close()
+        else:
+            self._unremoved.add(name)  # It may have left processes that only a sweep finds.
 
     async def _remove(self, name: str) -> None:
         self._unremoved.add(name)

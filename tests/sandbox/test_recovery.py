@@ -10,6 +10,7 @@ import pytest
 
 from swestream_tui.activity import Activity
 from swestream_tui.domain.errors import Fatal, Trouble
+from swestream_tui.sandbox.monitors import monitors
 from swestream_tui.sandbox.podman import connect
 from swestream_tui.sandbox.protocol import Command
 from swestream_tui.sandbox.service import Service, ulimits
@@ -38,6 +39,21 @@ async def test_a_dead_service_is_trouble_and_is_started_again(run, services):
     with pytest.raises(Trouble):
         await task
     assert (await run("echo back")).output == "back\n"
+
+
+async def test_a_service_that_dies_as_it_starts_a_container_leaves_no_process(run, services, workspace):
+    sandbox, ours = services.runtime.sandbox, f"swestream-{workspace.key}-"
+    await sandbox.settle()
+    earlier = monitors(ours).keys()
+    task = asyncio.create_task(run("sleep 999", 900))
+    while not monitors(ours).keys() - earlier:
+        await asyncio.sleep(0.001)
+    sandbox.api.service.process.kill()
+    with pytest.raises(Trouble):
+        await task
+    await sandbox.settle()
+    await sandbox.sweep()
+    await eventually(lambda: not monitors(ours))
 
 
 async def test_a_missing_image_is_trouble(run):
