@@ -1,5 +1,6 @@
 """The connections that one process shares between all its candidates."""
 
+import os
 from collections.abc import AsyncIterator
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from swestream_tui.agents.locks import RepoLocks
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.resources import Limits
 from swestream_tui.experiments.workbench import Workbench
+from swestream_tui.grading.compile_cache import CompileCaches
 from swestream_tui.llm.gateway import Gateway
 from swestream_tui.llm.prompts import load_prompts
 from swestream_tui.runtime import Runtime, open_runtime
@@ -28,6 +30,8 @@ class Services:
     runtime: Runtime
     gateway: Gateway
     locks: RepoLocks = field(default_factory=RepoLocks)
+    compile_caches: CompileCaches = field(default_factory=lambda: CompileCaches(4 + 2 * len(os.sched_getaffinity(0))))
+    """Enough for the candidates that are between their first trial and their verdict."""
 
     def workbench(self, candidate: Candidate, limits: Limits, time_limit: float, activity: Activity) -> Workbench:
         """Where this candidate's images are built and its tests are run."""

@@ -55,12 +55,14 @@ def start_services(env: dict[str, str]) -> None:
 
 
 def environment(spec: dict[str, Any], here: Path, report: Path) -> dict[str, str]:
-    ours = ("INPUT", "OUTPUT", "ONLY_TESTS", "SWESTREAM_CLOCK_OFFSET")
+    ours = ("INPUT", "OUTPUT", "ONLY_TESTS", "SWESTREAM_CLOCK_OFFSET", "SWESTREAM_COMPILED")
     env = {name: value for name, value in os.environ.items() if name not in ours}
     env |= {"TZ": "UTC", "LANG": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1", "CPUS": str(spec["cpus"])}
     env |= {"REPORT": str(report), "HELPERS": str(here / "helpers"), "SWESTREAM_TURN": str(spec["turn"])}
     if spec["unprivileged"]:
         env |= {"HOME": tempfile.mkdtemp(prefix="home-"), "USER": "tester", "LOGNAME": "tester"}
+    if spec["compile_cache"]:
+        env["SWESTREAM_COMPILED"] = spec["compile_cache"]
     if spec["only"] is not None:
         # An id may hold what looks like an escape, so both readings are asked for.
         (here / "only.json").write_text(json.dumps(sorted({*spec["only"], *map(unprintable, spec["only"])})))

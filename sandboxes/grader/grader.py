@@ -13,6 +13,7 @@ HERE = Path(__file__).parent
 sys.path[:0] = [str(HERE), str(HERE / "helpers")]
 
 import command  # noqa: E402
+import compiled  # noqa: E402
 import reports  # noqa: E402
 import restore  # noqa: E402
 import solution  # noqa: E402
@@ -74,6 +75,8 @@ def main() -> int:
     spec = json.loads((HERE / "spec.json").read_text())
     if spec["unprivileged"]:
         os.umask(0)
+    cache = spec["compile_cache"]
+    known = compiled.unpack(cache) if cache else set()
     answer = grade(spec)
     if "problem" in answer:
         print(reports.printable(answer["problem"]))
@@ -82,7 +85,8 @@ def main() -> int:
     outcomes = {name: outcome for name, outcome, _, _ in answer.get("results", ())}
     passed = {name: outcomes.get(name) == "passed" for name in spec["required"]}
     if "OUTPUT" in os.environ:
-        Path(os.environ["OUTPUT"]).write_text(json.dumps(answer))
+        added = compiled.pack(cache, known) if cache else b""
+        Path(os.environ["OUTPUT"]).write_bytes(f"{json.dumps(answer)}\n".encode() + added)
     lines = (f"[{'PASSED' if good else 'FAILED'}] {name}\n" for name, good in passed.items())
     (HERE / "verdicts").write_text("".join(lines), encoding="utf-8")
     return 0 if passed and all(passed.values()) else 1

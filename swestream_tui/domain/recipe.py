@@ -96,3 +96,5 @@ class TestPlan:
     """Whether `command` itself edits the `files`, and so watches them for other writes in the grader's place."""
     first_step: str = ""
     """Bash that runs before `command`. It may run a solution's code, so the tests are put back again after it."""
+    compile_cache: str = ""
+    """A folder in which `command` keeps what it compiles, each file under a digest of all that went into it."""

@@ -15,7 +15,8 @@ from swestream_tui.domain.task import Suite
 from swestream_tui.experiments.hangs import HangFinder, hang_limit
 from swestream_tui.experiments.suites import test_files
 from swestream_tui.experiments.workbench import Workbench
-from swestream_tui.grading import Exam
+from swestream_tui.grading import Exam, Grader
+from swestream_tui.grading.compile_cache import CompileCache
 
 LATER = ((3 * 365 + 171) * 24 + 7) * 3600
 """How far one pair's calendar is moved, in seconds: to another year, season, day of the week and hour."""
@@ -38,8 +39,16 @@ class SuiteRunner:
         return Exam(self.bench.candidate.base_commit, self.suite.plan, patches)
 
     async def after(self, seconds: float | None = None) -> TestRun:
-        """One run with the tests and the fix, for at most `seconds` if that is less than the usual limit."""
-        return await self.run(self.exam, self.change.fix, seconds=seconds)
+        """One run with the tests and the fix, for at most `seconds` if that is less than the usual limit.
+
+        It is given nothing compiled, as a grade is not, so it shows what a grade will and takes as long.
+        """
+        grader = await self._grader(seconds)
+        cold = replace(grader, cache=grader.cache and CompileCache())
+        run = await cold.run(self.exam, self.change.fix)
+        if grader.cache and cold.cache:
+            grader.cache.add(*cold.cache.parts)
+        return run
 
     async def trial(self, after: TestRun | None = None) -> Trial:
         """The first pair, and a run on base if one is needed. `after` is the run after the fix, if it has been made."""
@@ -154,8 +163,11 @@ class SuiteRunner:
 
     async def run(self, exam: Exam, solution: str = "", turn: int = 0, seconds: float | None = None) -> TestRun:
         """One run in a fresh sandbox, for at most `seconds` if that is less than the usual limit."""
+        return await (await self._grader(seconds)).run(exam, solution, turn)
+
+    async def _grader(self, seconds: float | None) -> Grader:
         grader = await self.bench.grader(self.environment)
-        return await replace(grader, seconds=min(grader.seconds, seconds or grader.seconds)).run(exam, solution, turn)
+        return replace(grader, seconds=min(grader.seconds, seconds or grader.seconds))
 
 
 def _shows_nothing_new(pair: Pair, affected: Pair) -> bool:

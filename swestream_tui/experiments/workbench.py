@@ -15,6 +15,7 @@ from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.protocol import Ecosystem
 from swestream_tui.grading import Grader
+from swestream_tui.grading.compile_cache import CompileCache, CompileCaches
 from swestream_tui.runtime import Runtime
 from swestream_tui.sandbox.images import BuildFailed
 from swestream_tui.sandbox.protocol import Command, Result
@@ -42,6 +43,8 @@ class Workbench:
     """The least memory for building an image again. A build may need more than the tests that set `limits` do."""
     hang_seconds: float = 15
     """The least that a test is waited for before it is taken to hang."""
+    caches: CompileCaches | None = None
+    """Without them, every run compiles all that it needs."""
 
     @property
     def ecosystem(self) -> Ecosystem:
@@ -79,7 +82,11 @@ class Workbench:
         return environment.image
 
     async def grader(self, environment: Environment) -> Grader:
-        return Grader(self.runtime.sandbox, await self.image(environment), self.limits, self.time_limit, self.activity)
+        image = await self.image(environment)
+        return Grader(self.runtime.sandbox, image, self.limits, self.time_limit, self.activity, self.cache(image))
+
+    def cache(self, image: str) -> CompileCache | None:
+        return self.caches.of((self.candidate.id, image)) if self.caches else None
 
     async def run(self, image: str, command: Command) -> Result:
         """Runs one command in a fresh, offline sandbox."""

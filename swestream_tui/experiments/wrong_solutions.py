@@ -1,13 +1,14 @@
 """Running a finished task's tests on solutions that should fail them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from swestream_tui.domain.errors import OutOfMemory, OutOfStorage
 from swestream_tui.domain.outcome import Outcome, TestRun
 from swestream_tui.domain.task import Task
 from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.grading import Exam, NotApplied
+from swestream_tui.grading.compile_cache import CompileCaches
 
 
 @dataclass
@@ -18,6 +19,8 @@ class Prober:
     check: str
     """What the dashboard calls the work."""
     runs: int = 0
+    _caches: CompileCaches = field(default_factory=lambda: CompileCaches(1))
+    """What a wrong solution compiles is of use only to its own next run."""
 
     async def run(self, task: Task, label: str, solution: str, only: Sequence[str] | None = None) -> TestRun | None:
         """None if the solution does not apply. A run that exhausts any of its limits counts as timed out."""
@@ -26,6 +29,8 @@ class Prober:
         # A wrong solution may well loop for ever, and need not be waited for as long as a real one.
         spec = replace(task.spec, time_limit=min(task.validation.time_limit, 30 + 4 * task.validation.seconds))
         grader = await self.bench.runtime.grader(spec, self.bench.activity)
+        if shared := self.bench.cache(spec.image):
+            grader = replace(grader, cache=self._caches.of(solution, shared.parts))
         try:
             return await grader.run(replace(Exam.of(spec), only=only, required=()), solution)
         except NotApplied:

@@ -30,7 +30,7 @@ echo '>>>>> Start Test Output'
 echo '>>>>> End Test Output'
 [ $status = 0 ]
 """
-_GRADER_FILES = ("grader.py", "command.py", "reports.py", "restore.py", "solution.py", "testbed_git.py")
+_GRADER_FILES = ("grader.py", "command.py", "compiled.py", "reports.py", "restore.py", "solution.py", "testbed_git.py")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Exam:
         return cls(task.base_commit, task.plan, task.test_patches, task.f2p + task.p2p)
 
 
-def script(exam: Exam, cpus: float, solution: bytes = b"", turn: int = 0) -> str:
+def script(exam: Exam, cpus: float, solution: bytes = b"", turn: int = 0, caching: bool = False) -> str:
     """A script that exits 0 if every required test passes, 1 if not, and 2 if it could not tell.
 
     Without a solution it grades /testbed as it stands. Equal arguments give equal text.
@@ -73,6 +73,7 @@ def script(exam: Exam, cpus: float, solution: bytes = b"", turn: int = 0) -> str
         "only": exam.only,
         "cpus": math.ceil(cpus),
         "turn": turn,
+        "compile_cache": exam.plan.compile_cache if caching else "",
     }
     texts = {
         **{name: shipped.read(f"sandboxes/grader/{name}") for name in _GRADER_FILES},

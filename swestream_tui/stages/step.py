@@ -1,6 +1,6 @@
 """What a stage is given. Only the stages see a whole `Step`: the code below them takes the parts that it needs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from swestream_tui.activity import Activity
 from swestream_tui.agents.runner import AgentRunner
@@ -34,4 +34,4 @@ class Step:
             folder, feedback = services.workspace.path, dossier.feedback
             agents = AgentRunner(services.gateway, db, settings, folder, services.locks, candidate, feedback, activity)
         bench = services.workbench(candidate, limits, settings.tests.run_minutes * 60, activity)
-        return cls(candidate, dossier, settings, db, bench, agents)
+        return cls(candidate, dossier, settings, db, replace(bench, caches=services.compile_caches), agents)

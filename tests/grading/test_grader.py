@@ -10,6 +10,7 @@ from swestream_tui.domain.errors import Trouble
 from swestream_tui.domain.recipe import PERSON, Layer, Recipe, TestPlan
 from swestream_tui.domain.resources import Limits
 from swestream_tui.grading import Exam, Grader
+from swestream_tui.grading.compile_cache import CompileCache
 from swestream_tui.grading.script import script
 from swestream_tui.runtime import open_runtime
 from swestream_tui.sandbox.protocol import Command
@@ -40,8 +41,8 @@ async def bench(history, settings):
             plan = TestPlan(lines, {"reader.py": READER}, ("^check",), files=("check.sh",), unprivileged=True)
             return Exam(base, plan, **more)
 
-        async def run(self, exam, solution=""):
-            return await Grader(runtime.sandbox, await self.image(), LIMITS, 120, Activity()).run(exam, solution)
+        async def run(self, exam, solution="", cache=None):
+            return await Grader(runtime.sandbox, await self.image(), LIMITS, 120, Activity(), cache).run(exam, solution)
 
         async def shell(self, text, recipe=DIRTY, **files):
             files = {name: content.encode() for name, content in files.items()}
@@ -103,3 +104,10 @@ async def test_w11_a_grader_that_breaks_gives_no_grade(bench):
         await bench.run(exam)
     exported = await bench.shell('bash "$INPUT/grade"', grade=script(exam, 1))
     assert (exported.exit_code, "[FAILED]" in exported.output) == (2, False)
+
+
+async def test_a_run_is_given_what_earlier_ones_compiled_but_a_tasks_own_script_is_not(bench):
+    exam = bench.exam('ls "${SWESTREAM_COMPILED:-/none}" | sed "s/$/ passed/"; touch "$SWESTREAM_COMPILED/object"')
+    exam, cache = replace(exam, plan=replace(exam.plan, compile_cache="/var/tmp/objects")), CompileCache()
+    found = [list((await bench.run(exam, cache=each)).outcomes) for each in (cache, cache, None)]
+    assert (found, len(cache.parts)) == ([[], ["object"], []], 1)

@@ -46,7 +46,7 @@ async def test_a_service_that_dies_as_it_starts_a_container_leaves_no_process(ru
     await sandbox.settle()
     earlier = monitors(ours).keys()
     task = asyncio.create_task(run("sleep 999", 900))
-    while not monitors(ours).keys() - earlier:
+    while not monitors(ours).keys() - earlier:  # noqa: ASYNC110 - nothing tells of a new process
         await asyncio.sleep(0.001)
     sandbox.api.service.process.kill()
     with pytest.raises(Trouble):

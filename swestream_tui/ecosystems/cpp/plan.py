@@ -15,6 +15,7 @@ from swestream_tui.ecosystems.protocol import Unsupported
 _FAMILY = r"^(?:.*?::\w+\.\w+(?=\[)|.*)"
 _SETS_FILTER = r"GTEST_FLAG.*filter|FLAGS_gtest_filter|(add|clear)Filters?\(|configData\(|useConfigData"
 """A test program that chooses its own cases may not run the canary when asked to."""
+_OBJECTS = "/var/tmp/swestream-objects"
 
 
 def plan(project: Project, more: Iterable[str] = ()) -> TestPlan:
@@ -44,7 +45,9 @@ def plan(project: Project, more: Iterable[str] = ()) -> TestPlan:
         for name in syntax.changed_cases(subject.base.read(path), subject.merged.read(path))
     )
     files = (*project.tests, *others)
-    return TestPlan(compiled.RUN, helpers, protected, tuple(touched), _FAMILY, files, unprivileged=True)
+    return TestPlan(
+        compiled.RUN, helpers, protected, tuple(touched), _FAMILY, files, unprivileged=True, compile_cache=_OBJECTS
+    )
 
 
 def _is_own_code(path: str) -> bool:

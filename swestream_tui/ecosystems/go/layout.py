@@ -6,6 +6,7 @@ import re
 from swestream_tui.domain.change import Role
 
 LANGUAGES = {".go": "go"}
+BUILD_CACHE = "/opt/go/cache"
 
 HELPERS = r"(^|/)internal/([^/]+/)*([^/]+[-_])?test(s|ing|utils?|helpers?)?/"
 """Packages that exist for the tests. Outside `internal` such a package may be public, like net/http/httptest."""

@@ -49,6 +49,7 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
         family=_FAMILY,
         files=tuple(package.name for package in packages),
         unprivileged=True,
+        compile_cache=layout.BUILD_CACHE,
     )
 
 

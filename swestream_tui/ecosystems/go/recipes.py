@@ -13,7 +13,7 @@ _MOST_WARMED = 30
 """A suite of up to this many more packages is likely to be run whole, so it is compiled once in the image."""
 _ENV = {
     "GOPATH": "/opt/go",
-    "GOCACHE": "/opt/go/cache",
+    "GOCACHE": layout.BUILD_CACHE,
     "GOTOOLCHAIN": "local",
     "CGO_ENABLED": "1",
     "CC": "gcc",

@@ -1,0 +1,16 @@
+"""For the languages whose runs share what they compile. Their conformance modules import this too."""
+
+from swestream_tui.grading.compile_cache import CompileCache
+
+
+def test_a_compile_cache_changes_no_outcome_and_spares_compiling_the_same_code(case, task, rig):
+    def outcomes(solution):
+        run = rig.run(task.image, task.change, solution, cache=cache)
+        return [run.outcome(test) for test in listed]
+
+    cache, listed = CompileCache(), (case.behaviour, case.new_name, *case.neighbours)
+    assert outcomes(task.change.fix) == list(map(task.after.outcome, listed))
+    assert outcomes("") == list(map(task.before.outcome, listed))
+    compiled = cache.parts
+    assert outcomes(task.change.fix) == list(map(task.after.outcome, listed))
+    assert len(compiled) == 2 and sum(map(len, cache.parts[2:])) < len(compiled[0]) / 10
