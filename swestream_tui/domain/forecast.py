@@ -1,11 +1,13 @@
 """What the work that is left will yield and cost, by what each stage has yielded and cost so far."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from swestream_tui.domain.candidate import STAGES, StageName
 
 GIB = 2**30
+TYPICAL_LAYER = 0.1 * GIB
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,15 @@ class Rates:
     """Of one candidate at each stage."""
     first_build: Cost
     """What a repository's first image costs more than its later ones."""
+    shared_disk: float
+    """The bytes of shared layers that come with each later one."""
+
+
+class Ahead(NamedTuple):
+    """So many of a repository's next candidates need shared layers of so many bytes, by their recipes."""
+
+    candidates: int = 0
+    disk: float = 0
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,7 @@ class Backlog:
     room: float = float("inf")
     """How many more tasks its cap allows."""
     built: bool = False
+    ahead: Ahead = field(default_factory=Ahead)
 
 
 @dataclass(frozen=True)
@@ -57,8 +69,8 @@ def typical(cores: int, model: Cost) -> Rates:
     passing = dict(zip(STAGES, (1, 0.95, 0.8, 0.97, 1, 0.9), strict=True))
     core_seconds = dict(zip(STAGES, (0, 15, 25, 15, 5, 20), strict=True))
     costs = {stage: Cost(seconds / cores) + model * (1 / len(STAGES)) for stage, seconds in core_seconds.items()}
-    costs[StageName.ENVIRONMENT] += Cost(disk=0.03 * GIB)
-    return Rates(passing, costs, Cost(120 / cores, 0.4 * GIB))
+    costs[StageName.ENVIRONMENT] += Cost(disk=0.005 * GIB)
+    return Rates(passing, costs, Cost(120 / cores, 0.4 * GIB), 0.025 * GIB)
 
 
 def chance(rates: Rates, stage: StageName) -> float:
@@ -69,18 +81,27 @@ def chance(rates: Rates, stage: StageName) -> float:
     return share
 
 
+def _shared_layers(rates: Rates, backlog: Backlog, builds: float) -> Cost:
+    """What so many builds of one repository cost besides their own layers. Rates serve for those not surveyed."""
+    first, ahead = Cost() if backlog.built else rates.first_build, backlog.ahead
+    seen = min(builds, ahead.candidates)
+    disk = ahead.disk * seen / ahead.candidates if seen else first.disk
+    return replace(first, disk=disk + (builds - seen) * rates.shared_disk)
+
+
 def forecast(rates: Rates, backlogs: Iterable[Backlog], measured: bool) -> Forecast:
     """A repository's candidates are worked on, the furthest first, until it reaches its cap."""
-    tasks, worked, builds = 0.0, dict.fromkeys(STAGES, 0.0), 0
+    tasks, worked, cost = 0.0, dict.fromkeys(STAGES, 0.0), Cost()
     chances = {stage: chance(rates, stage) for stage in STAGES}
     for backlog in backlogs:
-        room = backlog.room
-        builds += bool(room > 0 and backlog.waiting and not backlog.built)
+        room, builds = backlog.room, 0.0
         for stage in sorted(backlog.waiting, key=lambda stage: -stage.position):
             taken = min(backlog.waiting[stage], max(room, 0) / max(chances[stage], 1e-9))
             worked[stage] += taken
             tasks, room = tasks + taken * chances[stage], room - taken * chances[stage]
-    cost, reaching = rates.first_build * builds, 0.0
+            builds += taken * {StageName.SELECT: rates.passing[stage], StageName.ENVIRONMENT: 1}.get(stage, 0)
+        cost += _shared_layers(rates, backlog, builds) if builds else Cost()
+    reaching = 0.0
     for stage in STAGES:
         reaching += worked[stage]
         cost += rates.costs[stage] * reaching

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import aclosing, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -12,6 +13,7 @@ from swestream_tui import stages
 from swestream_tui.activity import Activity
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.errors import DiskFull, Trouble
+from swestream_tui.domain.recipe import Recipe
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.status import EngineStatus
 from swestream_tui.domain.task import Dossier
@@ -27,9 +29,11 @@ from swestream_tui.engine.profiles import Profiles
 from swestream_tui.engine.rollouts import Rollouts
 from swestream_tui.engine.scheduler import Scheduler
 from swestream_tui.engine.stage_job import StageContext
+from swestream_tui.engine.survey import Survey
 from swestream_tui.intake import Intake
 from swestream_tui.services import Services, open_services
 from swestream_tui.settings import Settings
+from swestream_tui.stages.environment import first_recipe
 from swestream_tui.stages.step import Step
 from swestream_tui.store import revival, runs
 from swestream_tui.store.database import Database
@@ -85,10 +89,11 @@ async def _run(
         disks = [workspace.path, Path((await services.runtime.sandbox.info())["store"]["graphRoot"])]
         host = Host(disks, settings.engine.network_speed, f"swestream-{workspace.key}", settings.engine.memory)
         monitor = Monitor(services, scheduler, admission, host, lambda: intake.doing)
+        survey = Survey(db, services.runtime.images, partial(_first_recipe, services))
         try:
             working = scheduler.run(lambda: may_end() and intake.idle)
             async with open_workers(default_workers(slots) if workers is None else workers):
-                await _until_first(working, intake.run(), monitor.beat(), monitor.tidy(), edited.watch())
+                await _until_first(working, intake.run(), monitor.beat(), monitor.tidy(), edited.watch(), survey.run())
         finally:
             async with db.transaction() as tx:
                 await runs.set_status(tx, EngineStatus())
@@ -117,6 +122,10 @@ def _stage_context(services: Services, edited: EditedSettings, tell: Callable[[s
     memory = services.settings.engine.memory or psutil.virtual_memory().total
     profiles = Profiles(services.settings.sandbox, cores(), memory)
     return StageContext(services.db, services.settings, profiles, run_stage, tell)
+
+
+async def _first_recipe(services: Services, candidate: Candidate) -> Recipe | None:
+    return await first_recipe(Step.of(services, candidate, Dossier(), Activity(), Limits(0, 0, 0)))
 
 
 async def _until_first(*work: Coroutine[None, None, None]) -> None:

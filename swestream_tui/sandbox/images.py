@@ -81,6 +81,12 @@ class Images:
             return 0
         return int((await self._podman.api.call("get", f"/images/{name}/json"))["Size"])
 
+    async def added_by(self, name: str) -> int | None:
+        """The bytes of the image's top layer. None if there is no such image."""
+        if not await self.exists(name):
+            return None
+        return int((await self._podman.api.call("get", f"/images/{name}/history"))[0]["Size"])
+
     async def remove(self, name: str) -> bool:
         """Removes an image. Returns False if a container or another image still uses it."""
         filters = f'{{"reference": ["{name}"], "containers": ["false"]}}'
@@ -136,6 +142,14 @@ class Images:
         for layer in layers.shared_layers(recipe):
             image = await self._shared("layer", image, layer, limits, activity)
         return image
+
+    def shared_names(self, recipe: Recipe, base: str) -> dict[str, str]:
+        """The images that `shared` would make on `base`, each with the name of its layer."""
+        names, image = {}, base
+        for layer in layers.shared_layers(recipe):
+            image = _name("layer", image, layer)
+            names[image] = layer.name
+        return names
 
     async def build(
         self, recipe: Recipe, commit: str, testbed: Callable[[], bytes], limits: Limits, activity: Activity
@@ -231,7 +245,7 @@ class Images:
         await self._on_built(name, parent, kind, 0)  # First, so that a kill cannot leave an image unrecorded.
         options = {"repo": repo, "tag": tag, "changes": changes, "pause": False, "squash": squash}
         await call("post", "/commit", seconds=3600, container=container, **options)
-        await self._on_built(name, parent, kind, (await call("get", f"/images/{name}/history"))[0]["Size"])
+        await self._on_built(name, parent, kind, await self.added_by(name) or 0)
 
 
 def _name(kind: str, parent: str, layer: Layer, commit: str = "") -> str:

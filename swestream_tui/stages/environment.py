@@ -16,6 +16,7 @@ from swestream_tui.experiments.repairs import Repairs
 from swestream_tui.sandbox.images import BuildFailed
 from swestream_tui.stages.step import Step
 from swestream_tui.store import dead_ends, lessons, resources
+from swestream_tui.workers import compute
 
 
 async def run(step: Step) -> Verdict:
@@ -37,6 +38,14 @@ async def run(step: Step) -> Verdict:
         except GaveUp as error:
             return Reject(dossier, code, f"{failure.message}; {error}")
     return Advance(replace(dossier, environment=built), f"built with the {built.recipe.name} recipe")
+
+
+async def first_recipe(step: Step) -> Recipe | None:
+    """The recipe with which this stage would begin, as things stand. Raises `Unsupported`."""
+    change = await compute(step.bench.mirror.change, step.candidate)
+    search = await _search(step, change, None)
+    search.ladder = await _ladder(step, change)
+    return await asyncio.to_thread(search.next)
 
 
 def _needs_agent(step: Step) -> bool:

@@ -13,7 +13,7 @@ _READY = "SELECT * FROM candidates INDEXED BY {} WHERE state = 'waiting' AND ran
 _AGED = _READY.format("ageing") + " AND updated_at <= ? ORDER BY updated_at LIMIT 1"
 _BEST = _READY.format("ready") + " ORDER BY rank, updated_at LIMIT 1"
 _DUE = "SELECT * FROM candidates INDEXED BY errors WHERE state = 'error' AND due_at <= ? ORDER BY due_at LIMIT 1"
-_NEW = "SELECT * FROM candidates INDEXED BY intake WHERE state = 'waiting' AND rank = 6 ORDER BY turn LIMIT 1"
+_NEW = "SELECT * FROM candidates INDEXED BY intake WHERE state = 'waiting' AND rank = 6 ORDER BY turn"
 
 
 async def next_ready(db: Reader, ageing_seconds: float) -> Candidate | None:
@@ -25,12 +25,23 @@ async def next_ready(db: Reader, ageing_seconds: float) -> Candidate | None:
 
 async def next_new(db: Reader) -> Candidate | None:
     """The candidate to begin next. Repositories take turns."""
-    row = await db.row(_NEW)
+    row = await db.row(f"{_NEW} LIMIT 1")
     return candidates.from_row(row) if row else None
 
 
+async def before_their_builds(db: Reader, most: int) -> list[Candidate]:
+    """The begun candidates that have no image yet, and then so many of those to begin next."""
+    early = "stage IN ('select', 'environment')"
+    rows = [
+        *await db.rows(f"SELECT * FROM candidates INDEXED BY in_flight WHERE attempt_id IS NOT NULL AND {early}"),
+        *await db.rows(f"{_READY.format('ready')} AND {early} LIMIT ?", (most,)),
+        *await db.rows(f"{_NEW} LIMIT ?", (most,)),
+    ]
+    return list({row["id"]: candidates.from_row(row) for row in rows}.values())
+
+
 async def current_turn(db: Reader) -> int:
-    row = await db.row(_NEW)
+    row = await db.row(f"{_NEW} LIMIT 1")
     return int(row["turn"]) if row else 0
 
 

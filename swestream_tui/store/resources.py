@@ -1,11 +1,13 @@
 """Resource profiles, working recipes and the images that this workspace built."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from swestream_tui.domain.candidate import Candidate, StageName
+from swestream_tui.domain.forecast import Ahead
 from swestream_tui.domain.task import Dossier
-from swestream_tui.store import candidates
+from swestream_tui.store import candidates, meta
 from swestream_tui.store.database import Database, Reader, Transaction
 
 
@@ -64,6 +66,22 @@ async def drop_image(db: Database, name: str) -> None:
 
 async def image_bytes(db: Reader) -> int:
     return int(await db.value("SELECT total(size) FROM images"))
+
+
+async def image_sizes(db: Reader, names: Sequence[str]) -> dict[str, int]:
+    """Of those images that this workspace has finished building."""
+    sql = "SELECT name, size FROM images WHERE size > 0 AND name IN (SELECT value FROM json_each(?))"
+    return {row["name"]: row["size"] for row in await db.rows(sql, (json.dumps(names),))}
+
+
+async def ahead(db: Reader) -> dict[str, Ahead]:
+    """What the engine's survey last found, by repository."""
+    return {repo: Ahead(*found) for repo, found in json.loads(await meta.get(db, "ahead") or "{}").items()}
+
+
+async def set_ahead(db: Database, by_repo: Mapping[str, Ahead]) -> None:
+    async with db.transaction() as tx:
+        await meta.put(tx, "ahead", json.dumps(by_repo) if by_repo else "")
 
 
 async def spare_images(db: Reader) -> list[tuple[StoredImage, bool]]:

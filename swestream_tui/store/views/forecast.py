@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from swestream_tui.domain import forecast
 from swestream_tui.domain.candidate import STAGES, StageName
-from swestream_tui.domain.forecast import Backlog, Cost, Forecast, Rates
+from swestream_tui.domain.forecast import Ahead, Backlog, Cost, Forecast, Rates
 from swestream_tui.domain.text import count, duration, size
 from swestream_tui.settings import Settings
+from swestream_tui.store import resources
 from swestream_tui.store.database import Reader
 from swestream_tui.store.views.listing import View
 from swestream_tui.store.views.overview import RECENT_ATTEMPTS
@@ -117,7 +118,7 @@ def rates_of(steps: Sequence[Step], images: Sequence[tuple[float, int, bool]], t
         shared[any(step.start <= at <= step.end for step in cold)] += 0 if is_own else amount
     own_disk = Cost(disk=sum(own) / max(len(judged[StageName.ENVIRONMENT]), 1))
     warm = len(judged[StageName.ENVIRONMENT] - cold_ones)
-    later = (spent[StageName.ENVIRONMENT] + Cost(disk=shared[False])) * (1 / warm) + own_disk if warm else None
+    later = spent[StageName.ENVIRONMENT] * (1 / warm) + own_disk if warm else None
     costs[StageName.ENVIRONMENT] = later or typical.costs[StageName.ENVIRONMENT]
     first = (cold_cost + Cost(disk=shared[True])) * (1 / len(first_ended)) if first_ended else typical.first_build
     passing = {
@@ -125,7 +126,7 @@ def rates_of(steps: Sequence[Step], images: Sequence[tuple[float, int, bool]], t
         / (len(judged[stage]) + PRIOR_CANDIDATES)
         for stage in STAGES
     }
-    return Rates(passing, costs, first)
+    return Rates(passing, costs, first, shared[False] / warm if warm else typical.shared_disk)
 
 
 def shares_of_the_clock(steps: Sequence[Step]) -> list[float]:
@@ -166,4 +167,5 @@ async def _backlogs(db: Reader, settings: Settings) -> list[Backlog]:
         more = math.inf if wanted is None else max(wanted, 0)
         waiting[repo][StageName.SELECT] = waiting[repo].get(StageName.SELECT, 0) + more
     fresh = Backlog(room=settings.select.max_per_repo)
-    return [replace(known.get(repo, fresh), waiting=stages) for repo, stages in waiting.items()]
+    ahead = defaultdict(Ahead, await resources.ahead(db))
+    return [replace(known.get(repo, fresh), waiting=stages, ahead=ahead[repo]) for repo, stages in waiting.items()]
