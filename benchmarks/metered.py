@@ -3,7 +3,7 @@
     python benchmarks/metered.py RECORD.jsonl [--usual] ARGUMENT...
 
 Each line of the record is one piece of work: its candidate, stage, kind and CPU seconds. With `--usual`, candidates
-share no layer above the toolchain, and every run is of all the task's tests.
+share no layer above the toolchain, and every run compiles and runs all the task's tests.
 """
 
 import asyncio
@@ -31,7 +31,7 @@ KINDS = {
     "Examples": r"running [\d,]+ example",
     "Controls": "controls",
     "Strength": "strength",
-    "Image audit": "",
+    "Audit and fairness": "",
 }
 """By how the dashboard's words for the work begin."""
 HELPERS = {"Podman service": "system service", "Workers": "swestream_tui.workers"}
@@ -54,7 +54,7 @@ def meter(note):
 
     @wrap(Grader, "run")
     async def graded(run, grader, exam, solution=b"", *rest):
-        token = is_whole_run.set(bool(solution) and exam.only is None and len(exam.plan.files))
+        token = is_whole_run.set(bool(solution) and getattr(exam, "only", None) is None and len(exam.plan.files))
         try:
             return await run(grader, exam, solution, *rest)
         finally:
@@ -67,7 +67,7 @@ def meter(note):
         finally:
             earlier, container.metered = getattr(container, "metered", 0), (await container._stats())[0]
             if step := step_now.get():
-                words = step.bench.activity.now
+                words = container._activity.now
                 kind = next(kind for kind, start in KINDS.items() if re.match(start, words))
                 place = {"candidate": step.candidate.id, "stage": step.candidate.stage, "words": words}
                 note(kind, max(container.metered - earlier, 0), files=is_whole_run.get(), **place)
@@ -111,11 +111,13 @@ def share_nothing():
 def repeat_everything():
     from swestream_tui.experiments.repeats import Repeats
     from swestream_tui.experiments.trials import SuiteRunner
+    from swestream_tui.experiments.workbench import Workbench
 
     Repeats.pair = lambda repeats, turn, label, **date: repeats.runner.pair(
         turn, label, repeats.trial.pair.before.hung, **date
     )
     SuiteRunner.wider_trial = lambda runner, after, _: runner.trial(after)
+    Workbench.cache = lambda *_: None
 
 
 def main():
