@@ -4,6 +4,9 @@ import os
 import subprocess
 from pathlib import Path
 
+MOST_BYTES = 128 * 2**20
+"""More would not fit what the engine keeps, even when compressed."""
+
 
 def unpack(folder: str) -> set[str]:
     """Adds what earlier runs compiled. Returns the names of all the files that the cache then holds."""
@@ -16,7 +19,8 @@ def unpack(folder: str) -> set[str]:
 
 def pack(folder: str, known: set[str]) -> bytes:
     """The files that this run has added."""
-    if not (new := names_in(folder) - known):
+    new = names_in(folder) - known
+    if not new or sum(os.lstat(f"{folder}/{name}").st_size for name in new) > MOST_BYTES:
         return b""
     command = ["/bin/tar", "-c", "-I", "/bin/gzip -1", "-C", folder, "--null", "-T", "-"]
     done = subprocess.run(command, input=os.fsencode("\0".join(new)), stdout=subprocess.PIPE)

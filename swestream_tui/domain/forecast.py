@@ -1,8 +1,8 @@
 """What the work that is left will yield and cost, by what each stage has yielded and cost so far."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from swestream_tui.domain.candidate import STAGES, StageName
 
@@ -37,13 +37,6 @@ class Rates:
     """The bytes of shared layers that come with each later one."""
 
 
-class Ahead(NamedTuple):
-    """So many of a repository's next candidates need shared layers of so many bytes, by their recipes."""
-
-    candidates: int = 0
-    disk: float = 0
-
-
 @dataclass(frozen=True)
 class Backlog:
     """One repository's unfinished work."""
@@ -53,7 +46,8 @@ class Backlog:
     room: float = float("inf")
     """How many more tasks its cap allows."""
     built: bool = False
-    ahead: Ahead = field(default_factory=Ahead)
+    ahead: Sequence[int] = ()
+    """The bytes of shared layers that each of its next candidates will add, by their recipes."""
 
 
 @dataclass(frozen=True)
@@ -83,10 +77,9 @@ def chance(rates: Rates, stage: StageName) -> float:
 
 def _shared_layers(rates: Rates, backlog: Backlog, builds: float) -> Cost:
     """What so many builds of one repository cost besides their own layers. Rates serve for those not surveyed."""
-    first, ahead = Cost() if backlog.built else rates.first_build, backlog.ahead
-    seen = min(builds, ahead.candidates)
-    disk = ahead.disk * seen / ahead.candidates if seen else first.disk
-    return replace(first, disk=disk + (builds - seen) * rates.shared_disk)
+    first, surveyed = Cost() if backlog.built else rates.first_build, backlog.ahead[: math.ceil(builds)]
+    disk = sum(surveyed) if surveyed else first.disk
+    return replace(first, disk=disk + max(builds - len(surveyed), 0) * rates.shared_disk)
 
 
 def forecast(rates: Rates, backlogs: Iterable[Backlog], measured: bool) -> Forecast:

@@ -27,6 +27,7 @@ from swestream_tui.workspace import Workspace
 
 _ROOMY = Limits(cpus=1, memory=2**30, storage=2**30)
 _DELEGATE = "Use cgroup v2 with the cpu, memory and pids controllers delegated to your user, or run as root."
+_START_BUS = "Podman has no systemd session of yours. Install dbus-user-session and log in again, not through su."
 _FILL_MEMORY = Command("python3 -c 'kept = b\"x\" * 2**28'", 60)
 _FILL_DISK = Command("head -c 17M /dev/zero >/filler; status=$?; rm /filler; exit $status", 60)
 _SPAWN = Command('python3 -c \'import subprocess; [subprocess.Popen(["sleep", "9"]) for _ in range(64)]\'', 60)
@@ -109,13 +110,16 @@ async def _sandboxes(workspace: Workspace, settings: SandboxSettings) -> AsyncIt
             yield Diagnosis(Health.NOTE, "base image", "building it now, which takes a few minutes, once")
         image = await images.base(_ROOMY, Activity())
         yield Diagnosis(Health.SOUND, "base image", image)
-        async for check in _limits(podman, image):
+        lacks_bus = mode == "rootless" and (host["cgroupVersion"], host["cgroupManager"]) == ("v2", "cgroupfs")
+        async for check in _limits(podman, image, _START_BUS if lacks_bus else _DELEGATE):
             yield check
     async for check in _build_network(workspace, settings, image):
         yield check
 
 
-async def _limits(podman: Podman, image: str) -> AsyncIterator[Diagnosis]:
+async def _limits(podman: Podman, image: str, for_cgroups: str) -> AsyncIterator[Diagnosis]:
+    """`for_cgroups` says what to do about a limit that the kernel does not keep."""
+
     async def succeeds(command: Command, limits: Limits = _ROOMY) -> bool:
         return (await podman.run(image, command, limits, Activity())).exit_code == 0
 
@@ -130,14 +134,14 @@ async def _limits(podman: Podman, image: str) -> AsyncIterator[Diagnosis]:
         yield _check("isolation", offline, "tests run with no network", "a test sandbox has a route out", Health.BROKEN)
         frozen = await container.freeze()
         await container.thaw()
-        yield _check("pause", frozen, "freezes a sandbox at once", f"waits for the running command. {_DELEGATE}")
+        yield _check("pause", frozen, "freezes a sandbox at once", f"waits for the running command. {for_cgroups}")
     try:
         capped = not await succeeds(_FILL_MEMORY, replace(_ROOMY, memory=2**26))
         cause = "enforced, but an OOM kill cannot be confirmed, so it is not retried" if capped else "ignored"
-        yield Diagnosis(Health.WEAK, "memory limit", f"{cause}. {_DELEGATE}")
+        yield Diagnosis(Health.WEAK, "memory limit", f"{cause}. {for_cgroups}")
     except OutOfMemory:
         yield Diagnosis(Health.SOUND, "memory limit", "enforced, and OOM kills are confirmed")
-    ignored = f"ignored. {_DELEGATE}"
+    ignored = f"ignored. {for_cgroups}"
     yield _check("CPU limit", await succeeds(_QUOTA, replace(_ROOMY, cpus=0.5)), "enforced", ignored)
     yield _check("process limit", not await succeeds(_SPAWN, replace(_ROOMY, processes=32)), "enforced", ignored)
     filled = False

@@ -11,7 +11,7 @@ from statistics import fmean
 
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.errors import DiskFull, Trouble
-from swestream_tui.domain.forecast import TYPICAL_LAYER, Ahead
+from swestream_tui.domain.forecast import TYPICAL_LAYER
 from swestream_tui.domain.recipe import Recipe
 from swestream_tui.sandbox.images import Images
 from swestream_tui.store import queue, resources
@@ -32,7 +32,7 @@ class Survey:
         self._built: dict[str, bool] = {}
         self._sizes: dict[tuple[str, str], tuple[int, ...]] = {}
         """The bytes of the latest layers that were built, by repository or language, and by the layer's name."""
-        self._told: dict[str, Ahead] | None = None
+        self._told: dict[str, list[int]] | None = None
         self._upcoming: Sequence[Candidate] = ()
 
     async def run(self) -> None:
@@ -58,9 +58,9 @@ class Survey:
     async def _layers_of(self, candidate: Candidate, base: str) -> dict[str, str]:
         try:
             recipe = await self._recipe_of(candidate)
+            return self._images.shared_names(recipe, base) if recipe else {}
         except Exception:  # Whatever is wrong with it, its own stage will say.
             return {}
-        return self._images.shared_names(recipe, base) if recipe else {}
 
     async def _note_sizes(self, candidates: Sequence[Candidate]) -> None:
         """Podman is asked about an image once. If it is built later, the store says so."""
@@ -80,16 +80,15 @@ class Survey:
         repos = {each.repo for each in upcoming}
         self._sizes = {key: sizes for key, sizes in self._sizes.items() if key[0] in repos or "/" not in key[0]}
 
-    def _ahead(self) -> dict[str, Ahead]:
-        """By repository. A layer is charged to the first candidate that needs it."""
-        ahead: dict[str, Ahead] = {}
+    def _ahead(self) -> dict[str, list[int]]:
+        """By repository, the bytes that each candidate adds. A layer is charged to the first that needs it."""
+        ahead: dict[str, list[int]] = {}
         unbuilt = {image for image, built in self._built.items() if not built}
         for candidate in self._upcoming:
             needs = self._needs[candidate.id]
             disk = sum(self._likely_size(candidate, layer) for image, layer in needs.items() if image in unbuilt)
             unbuilt -= needs.keys()
-            so_far = ahead.get(candidate.repo, Ahead())
-            ahead[candidate.repo] = Ahead(so_far.candidates + 1, so_far.disk + disk)
+            ahead.setdefault(candidate.repo, []).append(round(disk))
         return ahead
 
     def _likely_size(self, candidate: Candidate, layer: str) -> float:

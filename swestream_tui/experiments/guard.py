@@ -10,7 +10,7 @@ from swestream_tui.analysis.references import References
 from swestream_tui.domain.outcome import Trial
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.domain.task import Dossier, Suite
-from swestream_tui.ecosystems.protocol import Unsupported
+from swestream_tui.ecosystems.protocol import Ecosystem, Unsupported
 from swestream_tui.experiments.callers import guards_of_callers
 from swestream_tui.experiments.suites import plan_for
 from swestream_tui.experiments.trials import SuiteRunner
@@ -33,7 +33,7 @@ async def widen(
     """
     narrow, ecosystem = runner.suite, runner.bench.ecosystem
     try:
-        everything = await asyncio.to_thread(ecosystem.suite, subject)
+        everything = await compute(_suite, ecosystem, subject)
     except Unsupported:
         everything = []
     rest = sorted(set(everything).difference(narrow.plan.files))
@@ -76,6 +76,10 @@ def likely_share(neighbour: Dossier, seconds: float) -> float:
 def spread(files: Sequence[str], size: int) -> list[str]:
     """So many of the sorted files, at even steps, so that each part of the project has some."""
     return [files[number * len(files) // size] for number in range(size)]
+
+
+def _suite(ecosystem: Ecosystem, subject: ChangeInRepo) -> Sequence[str]:
+    return ecosystem.suite(subject)
 
 
 def _guards_of_callers(runner: SuiteRunner, everything: Sequence[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """How many plausible wrong solutions the tests refuse: the fix with a hunk left out, and mutants of it."""
 
-import asyncio
 import re
 import time
 from collections.abc import Sequence
@@ -14,9 +13,10 @@ from swestream_tui.domain.evidence import Hunk, Mutant, NeededHunk, Strength
 from swestream_tui.domain.outcome import Outcome, TestRun
 from swestream_tui.domain.patch import files_of
 from swestream_tui.domain.review import Check, Finding
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.domain.task import Task
 from swestream_tui.domain.text import digest
-from swestream_tui.ecosystems.protocol import Unsupported
+from swestream_tui.ecosystems.protocol import Ecosystem, Unsupported
 from swestream_tui.experiments.suites import plan_for
 from swestream_tui.experiments.workbench import Workbench
 from swestream_tui.experiments.wrong_solutions import Prober
@@ -42,8 +42,9 @@ async def measure(
     # Without its only hunk a fix is no solution at all, so mutants get those runs.
     left_out = hunks[: settings.max_hunks] if len(hunks) > 1 else []
     wanted = settings.max_mutants if left_out else 2 * settings.max_mutants
-    mutated = await asyncio.to_thread(lambda: list(islice(mutants(change, digest(fix)), wanted + _SPARE_MUTANTS)))
-    rounds = _rounds(await asyncio.to_thread(affected_tests, bench, task), task.validation.lists.f2p, before)
+    mutated = await compute(_first_mutants, change, digest(fix), wanted + _SPARE_MUTANTS)
+    affected = await compute(affected_tests, bench.ecosystem, bench.in_repo(task.change), task)
+    rounds = _rounds(affected, task.validation.lists.f2p, before)
     prober = Prober(bench, "strength")
     deadline = time.monotonic() + stage_seconds / 2 - task.validation.seconds
 
@@ -95,11 +96,15 @@ def judge(strength: Strength | None, least: float) -> Finding:
     return Finding(Check.STRENGTH, strength.share >= least, message, StageName.TESTS, "fix", lines)
 
 
-def affected_tests(bench: Workbench, task: Task) -> tuple[str, ...]:
+def _first_mutants(change: ParsedChange, seed: str, most: int) -> list[tuple[Mutant, str]]:
+    return list(islice(mutants(change, seed), most))
+
+
+def affected_tests(ecosystem: Ecosystem, subject: ChangeInRepo, task: Task) -> tuple[str, ...]:
     """The F2P tests, and the P2P tests of the files that the rules choose for this change. It blocks."""
     lists = task.validation.lists
     try:
-        files = plan_for(bench.ecosystem, bench.in_repo(task.change), task.suite.runner).files
+        files = plan_for(ecosystem, subject, task.suite.runner).files
     except Unsupported:
         files = ()
     # An id starts with the name of its file or package, or with that of its class, which ends the file's path.

@@ -44,6 +44,8 @@ def _with_command(ecosystem: Ecosystem, subject: ChangeInRepo, runner: Runner, m
         plan = TestPlan("", {}, tuple(f"^{re.escape(path)}$" for path in test_files(subject)), files=changed)
     plan = replace(plan, protected=(*plan.protected, *(f"^{re.escape(path)}$" for path in plan.pinned)), pinned=())
     # Nothing is known of what somebody's own command needs, so it runs as whoever starts the grader.
+    # And Go's cache holds test results too, which such a command might give again in place of a repeat.
+    plan = replace(plan, compile_cache="")
     plan = replace(plan, unprivileged=False, command=f"TEST_FILES=({shlex.join(plan.files)})\n{runner.command}")
     if not runner.reader:
         return plan

@@ -83,10 +83,13 @@ class Workbench:
 
     async def grader(self, environment: Environment) -> Grader:
         image = await self.image(environment)
-        return Grader(self.runtime.sandbox, image, self.limits, self.time_limit, self.activity, self.cache(image))
+        return Grader(self.runtime.sandbox, image, self.limits, self.time_limit, self.activity, await self.cache(image))
 
-    def cache(self, image: str) -> CompileCache | None:
-        return self.caches.of((self.candidate.id, image)) if self.caches else None
+    async def cache(self, image: str) -> CompileCache | None:
+        """Another build of the image may have another compiler, and under other limits compiling may not fit."""
+        if self.caches is None:
+            return None
+        return self.caches.of((self.candidate.id, await self.runtime.images.id_of(image), self.limits))
 
     async def run(self, image: str, command: Command) -> Result:
         """Runs one command in a fresh, offline sandbox."""

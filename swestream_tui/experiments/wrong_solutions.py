@@ -29,7 +29,7 @@ class Prober:
         # A wrong solution may well loop for ever, and need not be waited for as long as a real one.
         spec = replace(task.spec, time_limit=min(task.validation.time_limit, 30 + 4 * task.validation.seconds))
         grader = await self.bench.runtime.grader(spec, self.bench.activity)
-        if shared := self.bench.cache(spec.image):
+        if shared := await self.bench.cache(spec.image):
             grader = replace(grader, cache=self._caches.of(solution, shared.parts))
         try:
             return await grader.run(replace(Exam.of(spec), only=only, required=()), solution)

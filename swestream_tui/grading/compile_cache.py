@@ -29,7 +29,7 @@ class CompileCaches:
 
     def of(self, key: Hashable, start: tuple[bytes, ...] = ()) -> CompileCache:
         """A cache that is new begins with the parts of `start`."""
-        cache = self._caches[key] = self._caches.pop(key, None) or CompileCache(start)
+        cache = self._caches[key] = self._caches.pop(key, CompileCache(start))
         if len(self._caches) > self._most:
             del self._caches[next(iter(self._caches))]
         return cache

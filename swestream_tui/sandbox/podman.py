@@ -5,6 +5,7 @@ import json
 import os
 import re
 import secrets
+import time
 from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager, nullcontext, suppress
 from datetime import datetime
@@ -78,7 +79,7 @@ class Podman:
 
         A service that is killed as it starts a container has not recorded the processes, so they are looked for too.
         """
-        watching = await asyncio.to_thread(monitors, self._prefix)
+        lost, watching = set(self._unremoved), await asyncio.to_thread(monitors, self._prefix)
         filters = json.dumps({"name": [f"^{self._prefix}"]})
         rows = await self.api.call("get", "/containers/json", all=True, filters=filters)
         names = {row["Names"][0]: datetime.fromisoformat(row["Created"]).timestamp() for row in rows}
@@ -86,7 +87,9 @@ class Podman:
         for name in stale:
             await self._remove(name)
         for name in watching.keys() - (names.keys() - stale):
-            kill_monitor(watching[name])
+            # A container that is not listed may lie in another user's store.
+            if name in stale or name in lost or not _creator_lives(name, time.time()):
+                kill_monitor(watching[name])
         self._unremoved.intersection_update(names)
         return len(stale)
 
@@ -98,8 +101,9 @@ class Podman:
     async def settle(self) -> None:
         """Waits until the containers that are no longer used have been removed."""
         await asyncio.gather(*self._removals)
-        for name in list(self._unremoved):
-            await self._remove(name)
+        if self.untidy:
+            with suppress(Trouble):
+                await self.sweep()
 
     async def _start(self, name: str, spec: dict[str, Any]) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
         async with self._first_start:
@@ -139,6 +143,7 @@ class Podman:
     async def _launch(
         self, name: str, spec: dict[str, Any], controllers: Collection[str]
     ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        self._unremoved.discard(name)  # A trial of the limits may have had the name.
         limits = {kind: limit for kind, limit in spec["resource_limits"].items() if kind in controllers}
         await self.api.call("post", "/containers/create", spec | {"resource_limits": limits})
         try:

@@ -8,8 +8,9 @@ from swestream_tui.agents.runner import GaveUp
 from swestream_tui.domain.change import Change
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.recipe import PERSON, RULES, Environment, Recipe
+from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.domain.verdict import Advance, Reject, Verdict
-from swestream_tui.ecosystems.protocol import Unsupported
+from swestream_tui.ecosystems.protocol import Ecosystem, Unsupported
 from swestream_tui.experiments.builds import OverBudget, build_environment, repair_budget
 from swestream_tui.experiments.recipe_search import RecipeSearch, rung_name
 from swestream_tui.experiments.repairs import Repairs
@@ -130,7 +131,7 @@ async def _ladder(step: Step, change: Change) -> list[Recipe]:
     repair = await lessons.nearest_repair(step.db, step.candidate)
     repairs = [repair] if repair else []
     try:
-        by_rule = await asyncio.to_thread(lambda: list(step.bench.ecosystem.recipes(step.bench.in_repo(change))))
+        by_rule = await compute(_recipes, step.bench.ecosystem, step.bench.in_repo(change))
     except Unsupported:
         if not repairs:
             raise
@@ -140,3 +141,7 @@ async def _ladder(step: Step, change: Change) -> list[Recipe]:
     if nearest and nearest.recipe.author == RULES:
         return sorted(by_rule, key=lambda recipe: recipe.name != rung_name(nearest.recipe.name)) + repairs
     return repairs + by_rule
+
+
+def _recipes(ecosystem: Ecosystem, subject: ChangeInRepo) -> list[Recipe]:
+    return list(ecosystem.recipes(subject))

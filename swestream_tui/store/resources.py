@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from swestream_tui.domain.candidate import Candidate, StageName
-from swestream_tui.domain.forecast import Ahead
 from swestream_tui.domain.task import Dossier
 from swestream_tui.store import candidates, meta
 from swestream_tui.store.database import Database, Reader, Transaction
@@ -74,12 +73,12 @@ async def image_sizes(db: Reader, names: Sequence[str]) -> dict[str, int]:
     return {row["name"]: row["size"] for row in await db.rows(sql, (json.dumps(names),))}
 
 
-async def ahead(db: Reader) -> dict[str, Ahead]:
-    """What the engine's survey last found, by repository."""
-    return {repo: Ahead(*found) for repo, found in json.loads(await meta.get(db, "ahead") or "{}").items()}
+async def ahead(db: Reader) -> dict[str, list[int]]:
+    """What the engine's survey last found: by repository, the bytes of shared layers that each next candidate adds."""
+    return dict(json.loads(await meta.get(db, "ahead") or "{}"))
 
 
-async def set_ahead(db: Database, by_repo: Mapping[str, Ahead]) -> None:
+async def set_ahead(db: Database, by_repo: Mapping[str, list[int]]) -> None:
     async with db.transaction() as tx:
         await meta.put(tx, "ahead", json.dumps(by_repo) if by_repo else "")
 

@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from swestream_tui.domain.change import Role
+from swestream_tui.domain.recipe import Runner
 from swestream_tui.ecosystems.go import ECOSYSTEM, syntax
 from swestream_tui.ecosystems.protocol import Unsupported
+from swestream_tui.experiments.suites import plan_for
 from tests.ecosystems.rig import Change
 from tests.support.history import History
 
@@ -200,3 +202,10 @@ def test_any_text_can_be_searched_for_tests(text):
     quoted, comment = json.dumps(text + "func TestQuoted() {}"), text.replace("\n", " ") + "func TestRemark() {}"
     source = f"{TEST}func TestB(t *testing.T) {{ t.Log({quoted}) }}\n// {comment}\nfunc TestC(t *testing.T) {{}}\n"
     assert list(syntax.tests(source)) == ["TestA", "TestB", "TestC"]
+
+
+def test_runs_share_no_cache_that_could_miss_a_change_or_replay_a_result(change):
+    plain = change({})
+    assert plain.plan.compile_cache
+    assert not change({"native/sums.h": "int total;\n"}).plan.compile_cache
+    assert not plan_for(ECOSYSTEM, plain.subject, Runner(command="go test -json ./...")).compile_cache

@@ -3,7 +3,7 @@
 import pytest
 
 from swestream_tui.activity import Activity
-from swestream_tui.domain.forecast import TYPICAL_LAYER, Ahead
+from swestream_tui.domain.forecast import TYPICAL_LAYER
 from swestream_tui.domain.recipe import Layer, Recipe
 from swestream_tui.domain.resources import Limits
 from swestream_tui.engine.survey import Survey
@@ -23,7 +23,7 @@ async def test_a_layer_is_counted_once_until_it_is_built_and_then_tells_the_size
 
     async def recipe_of(candidate):
         if candidate.id == "spans-6":
-            raise ValueError("no rule reads this manifest")
+            return Recipe("wrong", (), (Layer("variables", "", env={"no-name": "1"}),), Layer("install", ""))
         return recipe(int(candidate.id[-1]) // 2)
 
     await add_waiting(db, "made/spans", 7)
@@ -32,11 +32,11 @@ async def test_a_layer_is_counted_once_until_it_is_built_and_then_tells_the_size
         await images.base(limits, Activity())
         survey = Survey(db, images, recipe_of)
         await survey.look()
-        assert await resources.ahead(db) == {"made/spans": Ahead(7, 3 * TYPICAL_LAYER)}
+        assert await resources.ahead(db) == {"made/spans": [round(TYPICAL_LAYER), 0] * 3 + [0]}
         built = await images.shared(recipe(0), limits, Activity())
         await survey.look()
         await images.remove(built)
     [ahead] = (await resources.ahead(db)).values()
-    assert ahead.disk == pytest.approx(4 * MIB, rel=0.1)
+    assert ahead == pytest.approx([0, 0, 2 * MIB, 0, 2 * MIB, 0, 0], rel=0.1)
     expected = (await forecast.of_run(db, settings)).cost.disk
-    assert expected == pytest.approx(ahead.disk + 7 * 0.005 * 2**30)
+    assert expected == pytest.approx(sum(ahead) + 7 * 0.005 * 2**30)

@@ -52,7 +52,6 @@ async def test_a_service_that_dies_as_it_starts_a_container_leaves_no_process(ru
     with pytest.raises(Trouble):
         await task
     await sandbox.settle()
-    await sandbox.sweep()
     await eventually(lambda: not monitors(ours))
 
 

@@ -34,6 +34,11 @@ def test_a_first_build_is_paid_once_and_steps_side_by_side_share_the_clock():
     assert new.cost.disk - same.cost.disk == 1000
 
 
+def test_under_a_cap_only_the_layers_of_the_candidates_that_will_be_built_count():
+    capped = Backlog({StageName.SELECT: 300}, room=5, ahead=[2**30, *[0] * 100, *[2**30] * 199])
+    assert forecast.forecast(TYPICAL, [capped], False).cost.disk == pytest.approx(2**30, rel=0.05)
+
+
 @given(st.dictionaries(st.sampled_from(STAGES), st.integers(0, 50)), st.integers(-2, 30))
 def test_no_forecast_passes_the_cap_or_the_candidates_that_are_left(waiting, room):
     expected = forecast.forecast(TYPICAL, [Backlog(waiting, room)], False)

@@ -16,6 +16,8 @@ _COMMAND = 'GOPROXY=off GOSUMDB=off GOTOOLCHAIN=local GOENV=off exec /usr/bin/py
 _BUILDING = ("compiler.py", "settings.py", "overlay.py", "clock.py", "rename.go")
 _RUNNING = ("run.py", "binary.py", "messages.py", "reader.py")
 _FAMILY = r"^(?:.*?::[^/]*|.*)"
+_NOT_GO = re.compile(r"\.(?:[ch](?:c|h|pp|xx)?|inc|[sS])$")
+"""Go's cache does not notice a change to such a file where a package includes it from another folder."""
 
 
 def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
@@ -49,7 +51,7 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
         family=_FAMILY,
         files=tuple(package.name for package in packages),
         unprivileged=True,
-        compile_cache=layout.BUILD_CACHE,
+        compile_cache="" if any(map(_NOT_GO.search, subject.merged.paths)) else layout.BUILD_CACHE,
     )
 
 

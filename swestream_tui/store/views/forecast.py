@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from swestream_tui.domain import forecast
 from swestream_tui.domain.candidate import STAGES, StageName
-from swestream_tui.domain.forecast import Ahead, Backlog, Cost, Forecast, Rates
+from swestream_tui.domain.forecast import Backlog, Cost, Forecast, Rates
 from swestream_tui.domain.text import count, duration, size
 from swestream_tui.settings import Settings
 from swestream_tui.store import resources
@@ -167,5 +167,5 @@ async def _backlogs(db: Reader, settings: Settings) -> list[Backlog]:
         more = math.inf if wanted is None else max(wanted, 0)
         waiting[repo][StageName.SELECT] = waiting[repo].get(StageName.SELECT, 0) + more
     fresh = Backlog(room=settings.select.max_per_repo)
-    ahead = defaultdict(Ahead, await resources.ahead(db))
+    ahead = defaultdict(list, await resources.ahead(db))
     return [replace(known.get(repo, fresh), waiting=stages, ahead=ahead[repo]) for repo, stages in waiting.items()]
