@@ -8,8 +8,9 @@ from swestream_tui.domain.candidate import STAGES, StageName, State
 from swestream_tui.domain.errors import Fatal, OutOfMemory, Trouble
 from swestream_tui.domain.reason import Reason
 from swestream_tui.domain.task import Feedback
-from swestream_tui.domain.verdict import SendBack
-from swestream_tui.store import attempts, candidates, commands, decisions, queue
+from swestream_tui.domain.verdict import Reject, SendBack
+from swestream_tui.store import advice_trials, attempts, candidates, commands, decisions, queue
+from swestream_tui.store.views import advice
 from tests.engine.bench import Bench
 from tests.support.waiting import add_waiting
 
@@ -183,3 +184,17 @@ async def test_discarding_cancels_the_step_in_flight(bench, db):
         await decisions.discard(db, name)
         await run
     assert (await bench.state(name), await bench.results(name)) == (State.REJECTED, ["cancelled"])
+
+
+async def test_the_rest_are_retried_when_a_trial_of_advice_works_with_no_app_open(bench, db):
+    names = await add_waiting(db, "o/a", 3)
+
+    async def lacks_yaml(candidate, dossier, *_):
+        if candidate.stage is StageName.TESTS:
+            return Reject(dossier, Reason.TESTS_BROKEN, "t.py: No module named 'yaml'")
+
+    await bench.run(lacks_yaml)
+    [top] = await advice.ranked(db)
+    await advice_trials.begin(db, names[0], top)
+    await bench.run()
+    assert [await bench.state(name) for name in names] == [State.ACCEPTED] * 3
