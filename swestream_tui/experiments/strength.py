@@ -26,6 +26,8 @@ from swestream_tui.workers import compute
 _SPARE_MUTANTS = 2
 """They stand in for those that do not compile or load."""
 _QUICK_SECONDS = 0.5
+_SPARE_SECONDS = 5
+"""Mutants often loop, and one that is stopped too soon can only flatter the score."""
 
 
 async def measure(
@@ -45,7 +47,7 @@ async def measure(
     mutated = await compute(_first_mutants, change, digest(fix), wanted + _SPARE_MUTANTS)
     affected = await compute(affected_tests, bench.ecosystem, bench.in_repo(task.change), task)
     rounds = _rounds(affected, task.validation.lists.f2p, before)
-    prober = Prober(bench, "strength")
+    prober = Prober(bench, "strength", _SPARE_SECONDS)
     deadline = time.monotonic() + stage_seconds / 2 - task.validation.seconds
 
     f2p = task.validation.lists.f2p

@@ -18,6 +18,8 @@ class Prober:
     bench: Workbench
     check: str
     """What the dashboard calls the work."""
+    spare_seconds: float = 30
+    """A wrong solution may loop for ever. It gets so long, on top of four times what the fix took."""
     runs: int = 0
     _caches: CompileCaches = field(default_factory=lambda: CompileCaches(1))
     """What a wrong solution compiles is of use only to its own next run."""
@@ -26,8 +28,8 @@ class Prober:
         """None if the solution does not apply. A run that exhausts any of its limits counts as timed out."""
         self.bench.activity.say(f"{self.check}: {label}")
         self.runs += 1
-        # A wrong solution may well loop for ever, and need not be waited for as long as a real one.
-        spec = replace(task.spec, time_limit=min(task.validation.time_limit, 30 + 4 * task.validation.seconds))
+        seconds = min(task.validation.time_limit, self.spare_seconds + 4 * task.validation.seconds)
+        spec = replace(task.spec, time_limit=seconds)
         grader = await self.bench.runtime.grader(spec, self.bench.activity)
         if shared := await self.bench.cache(spec.image):
             grader = replace(grader, cache=self._caches.of(solution, shared.parts))
