@@ -53,10 +53,10 @@ def meter(note):
         stages.STAGES[name] = lambda step, run=run: (step_now.set(step), run(step))[1]
 
     @wrap(Grader, "run")
-    async def graded(run, grader, exam, solution=b"", *rest):
+    async def graded(run, grader, exam, solution=b"", *rest, **options):
         token = is_whole_run.set(bool(solution) and getattr(exam, "only", None) is None and len(exam.plan.files))
         try:
-            return await run(grader, exam, solution, *rest)
+            return await run(grader, exam, solution, *rest, **options)
         finally:
             is_whole_run.reset(token)
 

@@ -32,12 +32,14 @@ class Side:
         self.name, self.workspace = name, options.workspace / name.lower().replace(" ", "-")
         record = self.workspace.with_suffix(".jsonl")
         if not record.exists():
-            command = [sys.executable, "-P", HERE / "metered.py", record, *flags, "--workspace", self.workspace]
+            so_far = record.with_suffix(".part")
+            command = [sys.executable, "-P", HERE / "metered.py", so_far, *flags, "--workspace", self.workspace]
             command += [*(f"--set={flag}" for flag in options.set), "run", "--headless", f"--limit={options.limit}"]
             total = cpu_seconds([*command, *options.clones], env=os.environ | {"PYTHONPATH": str(checkout)})
-            metered = sum(json.loads(line)["seconds"] for line in record.read_text().splitlines())
-            with record.open("a") as file:
+            metered = sum(json.loads(line)["seconds"] for line in so_far.read_text().splitlines())
+            with so_far.open("a") as file:
                 print(json.dumps({"kind": REST, "seconds": total - metered}), file=file)
+            so_far.rename(record)
             if options.against or options.usual:  # Or the next side would find its images built.
                 subprocess.run(swestream(self.workspace, "gc", "--tasks"), stdout=sys.stderr, check=True)
         self.work = [json.loads(line) for line in record.read_text().splitlines()]
