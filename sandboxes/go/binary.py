@@ -14,6 +14,7 @@ import subset
 from reporting import Tampered
 
 MOST_CRASHES = 20
+FAILS_FAST = os.environ.pop("FAIL_FAST", None)
 SKIP_SECONDS = 10
 """How long the run that only asks for the reasons of skips may take."""
 _END = b"end of the record\n"
@@ -64,18 +65,23 @@ class Binary:
         """Runs the tests with these names, or all."""
         choices = (outermost(names), set(map(top, names))) if names else ()
         chosen = next((choice for choice in choices if subset.fits([pattern(choice)])), set())
-        results = self._around_crashes(chosen, list(left_out))
+        # Where tests that were not asked for run too, the first failure may be one of those.
+        decisive = names if FAILS_FAST and names and chosen == choices[0] else ()
+        results = self._around_crashes(chosen, list(left_out), decisive)
         reasons = self._skip_reasons([name for name, outcome, _, _ in results if outcome == "skipped"])
         return [
             (name, outcome, reasons.get(name, "") if outcome == "skipped" else message, seconds)
             for name, outcome, message, seconds in results
         ]
 
-    def _around_crashes(self, chosen, left_out):
-        """A panic ends the whole process. So each suspect is run alone, and then the others without it."""
+    def _around_crashes(self, chosen, left_out, decisive):
+        """A panic ends the whole process. So each suspect is run alone, and then the others without it.
+
+        Once a test in `decisive` has failed, no more are needed.
+        """
         results = []
         for _ in range(MOST_CRASHES):
-            session = self._session(*self._filters(chosen, left_out))
+            session = self._session(*self._filters(chosen, left_out), *(["-test.failfast"] if decisive else []))
             if session.results is not None:
                 return results + session.results
             if set(session.suspects) <= set(left_out):
@@ -83,6 +89,8 @@ class Binary:
             for name in session.suspects:
                 alone = self._session(f"-test.run={pattern([one for one in chosen if top(one) == name] or [name])}")
                 results += [(name, "failed", alone.crash, alone.seconds)] if alone.results is None else alone.results
+            if any(name in decisive and outcome == "failed" for name, outcome, _, _ in results):
+                break
             left_out += session.suspects
         return results or [("", "unloaded", session.crash, 0)]
 

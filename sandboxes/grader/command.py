@@ -55,7 +55,7 @@ def start_services(env: dict[str, str]) -> None:
 
 
 def environment(spec: dict[str, Any], here: Path, report: Path) -> dict[str, str]:
-    ours = ("INPUT", "OUTPUT", "ONLY_TESTS", "SWESTREAM_CLOCK_OFFSET", "SWESTREAM_COMPILED")
+    ours = ("INPUT", "OUTPUT", "ONLY_TESTS", "FAIL_FAST", "SWESTREAM_CLOCK_OFFSET", "SWESTREAM_COMPILED")
     env = {name: value for name, value in os.environ.items() if name not in ours}
     env |= {"TZ": "UTC", "LANG": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1", "CPUS": str(spec["cpus"])}
     env |= {"REPORT": str(report), "HELPERS": str(here / "helpers"), "SWESTREAM_TURN": str(spec["turn"])}
@@ -67,6 +67,7 @@ def environment(spec: dict[str, Any], here: Path, report: Path) -> dict[str, str
         # An id may hold what looks like an escape, so both readings are asked for.
         (here / "only.json").write_text(json.dumps(sorted({*spec["only"], *map(unprintable, spec["only"])})))
         env["ONLY_TESTS"] = str(here / "only.json")
+        env |= {"FAIL_FAST": "1"} if spec["fail_fast"] else {}
     if offset := spec["clock_offset"]:
         library = str(here / "clock.so")
         compiler = ["/usr/bin/gcc", "-shared", "-fPIC", f"-DOFFSET={offset}L", "-o", library, str(here / "clock.c")]

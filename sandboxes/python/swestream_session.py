@@ -94,6 +94,7 @@ def make_recorder(pytest, only, touched, subtests, canary_id):
             self.seconds = {}
             self.compared = None
             self.in_canary = False
+            self.fails_fast = os.environ.pop("FAIL_FAST", None)
 
         def answer(self, finished, files):
             prefixes = tuple(prefix for prefix, _ in self.unloaded)
@@ -125,6 +126,7 @@ def make_recorder(pytest, only, touched, subtests, canary_id):
                     self.failure["folder"] = os.path.dirname(str(raised[1].path)) + "/"
 
         def pytest_sessionstart(self, session):
+            self.session = session
             self.root = str(getattr(session.config, "rootpath", None) or session.config.rootdir)
 
         def pytest_exception_interact(self, call, report):
@@ -176,6 +178,8 @@ def make_recorder(pytest, only, touched, subtests, canary_id):
             if not report.passed or (report.when == "call" and not is_subtest):
                 outcome = outcome_of(report, name.partition("[")[0] in touched)
                 self.results.append([name, outcome, message_of(report)])
+                if outcome == "failed" and self.fails_fast:
+                    self.pending, self.session.shouldfail = set(), "one failure is enough"
             if report.when == "teardown":
                 self.results += [[name, "skipped", reason] for reason in subtests.end_test()]
                 self.pending.discard(report.nodeid)

@@ -55,7 +55,8 @@ async def measure(
 
     async def is_noticed(label: str, solution: str, lacking: Hunk | None = None) -> bool | None:
         for tests in rounds:
-            run = await prober.run(task, label, solution, tests) if time.monotonic() < deadline else None
+            fail_fast = lacking is None  # Of a hunk we also want to know which tests need it.
+            run = await prober.run(task, label, solution, tests, fail_fast) if time.monotonic() < deadline else None
             if (noticed := _notices(run, tests)) is not False:
                 if run and lacking:
                     unmet = (test for test in set(f2p).intersection(tests) if run.outcome(test) is not Outcome.PASSED)

@@ -24,7 +24,9 @@ class Prober:
     _caches: CompileCaches = field(default_factory=lambda: CompileCaches(1))
     """What a wrong solution compiles is of use only to its own next run."""
 
-    async def run(self, task: Task, label: str, solution: str, only: Sequence[str] | None = None) -> TestRun | None:
+    async def run(
+        self, task: Task, label: str, solution: str, only: Sequence[str] | None = None, fail_fast: bool = False
+    ) -> TestRun | None:
         """None if the solution does not apply. A run that exhausts any of its limits counts as timed out."""
         self.bench.activity.say(f"{self.check}: {label}")
         self.runs += 1
@@ -34,7 +36,7 @@ class Prober:
         if shared := await self.bench.cache(spec.image):
             grader = replace(grader, cache=self._caches.of(solution, shared.parts))
         try:
-            return await grader.run(replace(Exam.of(spec), only=only, required=()), solution)
+            return await grader.run(replace(Exam.of(spec), only=only, required=(), fail_fast=fail_fast), solution)
         except NotApplied:
             return None
         except (OutOfMemory, OutOfStorage):

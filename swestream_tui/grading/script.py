@@ -47,6 +47,8 @@ class Exam:
     """Run just the tests with these ids. None runs all that the plan chose."""
     clock_offset: int = 0
     """The seconds by which the tests' calendar is moved ahead."""
+    fail_fast: bool = False
+    """Whether the run may end as soon as one of `only` has failed. The rest then have no result."""
 
     @classmethod
     def of(cls, task: TaskSpec) -> "Exam":
@@ -71,6 +73,7 @@ def script(exam: Exam, cpus: float, solution: bytes = b"", turn: int = 0, cachin
         "clock_offset": exam.clock_offset,
         "required": exam.required,
         "only": exam.only,
+        "fail_fast": exam.fail_fast,
         "cpus": math.ceil(cpus),
         "turn": turn,
         "compile_cache": exam.plan.compile_cache if caching else "",

@@ -3,7 +3,7 @@ import pytest
 from tests.ecosystems.rig import open_rig
 
 pytest.register_assert_rewrite(
-    *(f"tests.ecosystems.{name}" for name in ("caching", "conformance", "gaming", "node_conformance"))
+    *(f"tests.ecosystems.{name}" for name in ("caching", "conformance", "failing_fast", "gaming", "node_conformance"))
 )
 NEEDED_FIELDS = {
     "test_w1_the_whole_suite_guards_distant_code": "distant",

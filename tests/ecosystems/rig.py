@@ -73,10 +73,12 @@ class Rig:
         bench = Workbench(self._services.runtime, change.mirror, candidate, LIMITS, 900, Activity())
         return self._wait(bench.build(change.recipes[0]))
 
-    def run(self, image, change, solution="", turn=0, tests=True, only=None, clock_offset=0, more=(), cache=None):
+    def run(
+        self, image, change, solution="", turn=0, tests=True, only=None, clock_offset=0, more=(), cache=None, **exam
+    ):
         """`more` are patches to apply after the change's tests."""
         patches = [change.test_patch, *more] if tests else []
-        exam = Exam(change.base, change.plan, patches, only=only, clock_offset=clock_offset)
+        exam = Exam(change.base, change.plan, patches, only=only, clock_offset=clock_offset, **exam)
         grader = Grader(self._services.runtime.sandbox, image, LIMITS, 900, Activity(), cache)
         return self._wait(grader.run(exam, solution, turn))
 

@@ -7,6 +7,7 @@ from swestream_tui.domain.outcome import Outcome
 from tests.ecosystems.caching import *  # noqa: F403
 from tests.ecosystems.case import Case
 from tests.ecosystems.conformance import *  # noqa: F403
+from tests.ecosystems.failing_fast import *  # noqa: F403
 
 GO_MOD = "module example.test/shelf\n\ngo 1.21\n"
 BUGGY = """\

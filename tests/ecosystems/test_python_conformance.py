@@ -4,6 +4,7 @@ from swestream_tui.domain.change import Role
 from swestream_tui.domain.outcome import Outcome
 from tests.ecosystems.case import Case
 from tests.ecosystems.conformance import *  # noqa: F403
+from tests.ecosystems.failing_fast import *  # noqa: F403
 
 PYPROJECT = """\
 [build-system]

@@ -192,6 +192,7 @@ async def test_the_rest_are_retried_when_a_trial_of_advice_works_with_no_app_ope
     async def lacks_yaml(candidate, dossier, *_):
         if candidate.stage is StageName.TESTS:
             return Reject(dossier, Reason.TESTS_BROKEN, "t.py: No module named 'yaml'")
+        return None
 
     await bench.run(lacks_yaml)
     [top] = await advice.ranked(db)
