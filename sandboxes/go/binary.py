@@ -33,12 +33,18 @@ class Session:
 
 
 def pattern(names):
-    """Matches just these names. Go splits a pattern at each `|` and `/`, and matches a name level by level."""
+    """Matches just these names. Go splits a pattern at each `|` and `/`, and matches a name level by level.
+
+    It compiles each part again for every test, so the top-level names share one.
+    """
 
     def escaped(part):
         return "".join(f"\\{char}" if char in r"\.+*?()|[]{}^$" else char for char in part)
 
-    return "|".join("/".join(f"^{escaped(part)}$" for part in name.split("/")) for name in sorted(names))
+    paths = [list(map(escaped, name.split("/"))) for name in sorted(names)]
+    tops = "|".join(path[0] for path in paths if len(path) == 1)
+    nested = ["/".join(f"^{part}$" for part in path) for path in paths if len(path) > 1]
+    return "|".join([f"^({tops})$", *nested] if tops else nested)
 
 
 def top(name):
