@@ -18,7 +18,7 @@ from swestream_tui.store.database import open_database
 from swestream_tui.store.views import forecast
 from swestream_tui.workspace import Workspace
 
-_DONE = """SELECT count(*), count(*) FILTER (state = 'accepted') FROM candidates
+_DONE = """SELECT count(*), count(*) FILTER (WHERE state = 'accepted') FROM candidates
 WHERE state IN ('accepted', 'held', 'rejected') AND id IN (SELECT candidate_id FROM attempts)"""
 
 
