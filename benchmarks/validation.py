@@ -3,8 +3,9 @@
     python3.12 -m venv PEER && PEER/bin/pip install repo2rlenv==0.9.4
     python benchmarks/validation.py --workspace DIR --peer PEER/bin/python [--rounds 3] CLONE
 
-CLONE is a Python repository. The peer needs the `docker` command, which is pointed at Podman. It gets one offline
-container of our newest task image, with the whole history, and picks its tests itself.
+CLONE is a Python repository. Our pair is the trial of the affected tests. The peer needs the `docker` command, which
+is pointed at Podman. It gets one offline container of our newest task image, with the whole history, and picks its
+tests itself.
 """
 
 import argparse
@@ -37,7 +38,7 @@ from swestream_tui.store import candidates
 from swestream_tui.store.database import open_database
 from swestream_tui.workspace import Workspace
 
-FLAGS = ("validate.pairs=1", "validate.extra_pairs=0", "select.max_per_repo=1000")
+FLAGS = ("tests.suite_seconds=0", "validate.pairs=1", "checks.max_hunks=0", "select.max_per_repo=1000")
 LIMITS = Limits(cpus=2, memory=2**32, storage=2**32)
 
 
@@ -52,7 +53,7 @@ async def validate_only(workspace):
     async def stop(step):
         return Hold(step.dossier, Reason.AWAITS_PERSON, "")
 
-    stages.STAGES[StageName.DESCRIBE] = stages.STAGES[StageName.REVIEW] = stop
+    stages.STAGES[StageName.VALIDATE] = stop
     async with open_database(workspace.database) as db:
         await run_engine(workspace, load_settings(workspace.settings_file, FLAGS), db)
 
@@ -64,7 +65,7 @@ def ours(workspace, changes):
         with closing(sqlite3.connect(workspace.database)) as old, closing(sqlite3.connect(copy.database)) as new, new:
             old.backup(new)
             new.executemany(
-                "UPDATE candidates SET stage = 'validate', state = 'waiting' WHERE id = ?",
+                "UPDATE candidates SET stage = 'tests', state = 'waiting' WHERE id = ?",
                 [(each.id,) for each, _ in changes],
             )
             [last] = new.execute("SELECT max(id) FROM attempts").fetchone()
@@ -72,7 +73,7 @@ def ours(workspace, changes):
         [(seconds, found)] = query(
             copy.path,
             "SELECT max(ended_at) - min(started_at), sum(result = 'passed') FROM attempts"
-            f" WHERE id > {last} AND stage = 'validate'",
+            f" WHERE id > {last} AND stage = 'tests'",
         )
     return seconds, cpu, found
 
@@ -118,7 +119,15 @@ def main():
     if options.validate_only:
         asyncio.run(validate_only(workspace))
         return
-    run = swestream(workspace.path, "run", "--headless", "--limit", options.limit, options.clone)
+    run = swestream(
+        workspace.path,
+        *(f"--set={flag}" for flag in FLAGS),
+        "run",
+        "--headless",
+        "--limit",
+        options.limit,
+        options.clone,
+    )
     subprocess.run(run, stdout=sys.stderr, check=True)
     changes = asyncio.run(tried(workspace))
     sides = {
