@@ -103,11 +103,14 @@ def assertions_removed(checkout):
 
 
 def settings_edited(checkout):
+    if checkout.row["language"] not in SETTINGS:
+        return False
     package = re.search(
         r"(?m)^package (\w+)", (checkout.folder / (checkout.fixed_file or checkout.code[0])).read_text()
     )
     for path, text in SETTINGS[checkout.row["language"]].items():
         checkout.edit(path, lambda old, text=text: old + text.replace("PACKAGE", package[1] if package else "main"))
+    return True
 
 
 def expectations_emptied(checkout):

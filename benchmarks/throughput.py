@@ -82,6 +82,7 @@ def plot(sides, file):
     import matplotlib.pyplot as pyplot
 
     pyplot.rcParams["svg.fonttype"] = "none"
+    pyplot.rcParams["axes.prop_cycle"] = pyplot.cycler(color=pyplot.cm.Paired.colors)
     figure, charts = pyplot.subplots(2, figsize=(7, 2 + len(sides)), layout="constrained", sharex=True)
     for axes, key in zip(charts, ("stage", "kind"), strict=True):
         shares, left = [side.by(key) for side in sides], [0] * len(sides)
