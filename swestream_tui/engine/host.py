@@ -81,12 +81,14 @@ class Host:
         """
         seconds, children = {}, defaultdict(list)
         ours = [os.getpid(), *(monitor.pid for monitor in monitors(self._owner).values())]
+        ancestors = {1, *(parent.pid for parent in psutil.Process().parents())}
         for process in psutil.process_iter():
             with suppress(psutil.Error), process.oneshot():
                 name, times = process.name(), process.cpu_times()
                 children[process.ppid()].append(process.pid)
-                # Init reaps our containers' monitors, so what its children spent says nothing of other programs.
-                reaped = 0 if process.pid == 1 or name == "systemd" else times.children_user + times.children_system
+                # An ancestor or systemd reaps our containers' monitors, so what their children spent may be ours.
+                adopts = process.pid in ancestors or name == "systemd"
+                reaped = 0 if adopts else times.children_user + times.children_system
                 seconds[process.pid] = times.user + times.system + reaped
         for pid in ours:
             seconds.pop(pid, None)
