@@ -10,6 +10,8 @@ from swestream_tui.analysis.usage import Usage
 from swestream_tui.analysis.wording import code
 from swestream_tui.domain.evidence import Need, NeedKind
 
+_ALIAS = re.compile(r"(?:typedef|using|(?:pub )?type)\b")
+
 
 @dataclass(frozen=True)
 class Interface:
@@ -23,9 +25,19 @@ class Interface:
     """The names that some file of the fix declared before the change and no longer does."""
 
     def needs(self) -> Iterator[Need]:
-        for declaration in self.file.declarations:
-            if name := self._needed_name(declaration):
-                yield Need(NeedKind.DECLARATION, name, self._describe(declaration), declaration.public)
+        needed = [(each, name) for each in self.file.declarations if (name := self._needed_name(each))]
+        for declaration, name in needed + self._types_in([each for each, _ in needed]):
+            yield Need(NeedKind.DECLARATION, name, self._describe(declaration), declaration.public)
+
+    def _types_in(self, needed: list[Declaration]) -> list[tuple[Declaration, str]]:
+        """The new aliases in needed signatures. A test that passes a callback depends on its type without naming it."""
+        words = {
+            word for each in needed if each.public for word in re.findall(r"\w+", each.header)
+        } - self.file.old_names
+        aliases = (
+            each for each in self.file.declarations if self.file.new.traits.compiled and _ALIAS.match(each.header)
+        )
+        return [(each, each.name) for each in aliases if each.public and each.name in words and each not in needed]
 
     def _needed_name(self, new: Declaration) -> str | None:
         """The word that a statement must hold for this declaration, or None if the tests do not depend on it."""

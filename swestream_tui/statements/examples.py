@@ -4,6 +4,7 @@ import difflib
 import re
 import sys
 import textwrap
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 
 from swestream_tui.analysis.examples.failures import Failure
@@ -94,6 +95,14 @@ def fenced(text: str, language: str = "") -> str:
     return f"{fence}{language}\n{plain(text).rstrip()}\n{fence}"
 
 
+def _unseen(text: str) -> Iterator[str]:
+    """Names the characters that a reader would miss or take for a space, since they may be the whole point."""
+    hidden = sorted({char for char in text if char != " " and unicodedata.category(char) in ("Cf", "Zs")})
+    names = ("byte order mark" if char == "\ufeff" else unicodedata.name(char).lower() for char in hidden)
+    if told := ", ".join(f"U+{ord(char):04X} ({name})" for char, name in zip(hidden, names, strict=True)):
+        yield f"That text holds {told}, which may not show."
+
+
 def _whole(group: Group, example: Example, given: set[object], last: str = "") -> Iterator[str]:
     """`given` is what earlier examples have defined, and `last` is the message of the one just before."""
     snippet, data = group.snippet(example), example.cut.data
@@ -101,6 +110,7 @@ def _whole(group: Group, example: Example, given: set[object], last: str = "") -
         yield "Another case:"
     for path, text in (each for each in data if each not in given):
         yield f"With this in {code(path)}:\n\n{fenced(text)}"
+        yield from _unseen(text)
     definitions = [text for text in snippet.context if text not in given]
     given.update(snippet.context, data, [snippet.body])
     spaced = "\n".join(f"\n{text}\n" if "\n" in text else text for text in definitions)
@@ -109,6 +119,7 @@ def _whole(group: Group, example: Example, given: set[object], last: str = "") -
         yield f"This should hold too, in the notation of {code(path)}:\n\n{fenced(snippet.body)}"
     else:
         yield fenced("\n\n".join(filter(None, [preamble, snippet.body])), group.language)
+    yield from _unseen(preamble + snippet.body)
     failure = example.failure
     if failure.error and failure.text and failure.text == last:
         yield "Currently this fails in the same way."

@@ -284,3 +284,30 @@ def test_a_name_that_tests_import_from_the_file_that_it_moved_to_is_a_need(histo
     base = {f"shelf.{suffix}": code.format(name)}
     files = {f"shelf.{suffix}": "\n", f"cli.{suffix}": code.format(name), f"test/test_cli.{suffix}": test.format(name)}
     assert {need.text for need in Studied(history, base, files, loads=False).needs} == {"cli", name}
+
+
+@pytest.mark.parametrize(
+    ("source", "test", "head", "alias", "function", "use"),
+    [
+        (
+            "a.h",
+            "test_a.c",
+            "",
+            "typedef int (*Writer)(double n);",
+            "void install(Writer w);",
+            "void f() { install(g); }",
+        ),
+        (
+            "a.go",
+            "a_test.go",
+            "package a\n",
+            "type Writer func(n int)",
+            "func Install(w Writer) {}",
+            "var _ = Install(g)",
+        ),
+    ],
+)
+def test_a_new_type_in_a_needed_signature_is_given_too(history, source, test, head, alias, function, use):
+    files = {source: f"{head}{alias}\n{function}\n{alias.replace('Writer', 'Other')}\n", test: f"{head}{use}\n"}
+    text, _ = Studied(history, {source: f"{head}\n"}, files).composed()
+    assert alias.rstrip(";") in text and "Other" not in text, text

@@ -223,3 +223,9 @@ def test_a_failure_is_quoted_without_the_place_or_the_source_of_the_fault():
     assert (failure.text, failure.error) == ("RangeError: no such day <Day object>", "RangeError")
     message = "TestDay_example2/leap: day_test.go:48: got 28, want 29"
     assert failure_of(failing({"test": message}), "test", "day_test.go").text == "got 28, want 29"
+
+
+def test_characters_that_do_not_show_are_named(describe):
+    text = describe(TRAILING.replace('"a;"', '"\ufeffa\u00a0;"')).text
+    assert "U+00A0 (no-break space), U+FEFF (byte order mark)" in text
+    assert "U+" not in describe(TRAILING).text
