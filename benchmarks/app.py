@@ -48,14 +48,14 @@ SEARCHES = {
 }
 ROUND = [
     *[("move the cursor", "j", PREVIEW)] * 12,
-    *[("move the cursor", "\x1b[6~", PREVIEW)] * 4,
     *[("move the cursor", "k", PREVIEW)] * 4,
     ("change screen", "\r", "Attempts"),
     *[("change tab or candidate", "]", TABS)] * 4,
     *[("change tab or candidate", "L", "made__")] * 2,
     ("change screen", ESCAPE, "Stages"),
     ("jump, or change view or sort", "G", PREVIEW),
-    *[("jump, or change view or sort", "s", PREVIEW)] * 4,
+    # Two orders may begin with the same candidate, so the cursor leaves the top between them.
+    *[("jump, or change view or sort", "s", PREVIEW), ("move the cursor", "\x1b[6~", PREVIEW)] * 4,
     ("jump, or change view or sort", "F", PREVIEW),
     ("jump, or change view or sort", "f", PREVIEW),
     ("change screen", "2", "Statement"),
