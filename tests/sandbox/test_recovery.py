@@ -36,6 +36,7 @@ async def test_a_container_that_vanishes_is_trouble(run, workspace):
 async def test_a_dead_service_is_trouble_and_is_started_again(run, services):
     task, _ = await sleeping(run)
     services.runtime.sandbox.api.service.process.kill()
+    services.runtime.sandbox.api.service.process.wait()  # Its sockets close a moment before it has ended.
     with pytest.raises(Trouble):
         await task
     assert (await run("echo back")).output == "back\n"
@@ -49,6 +50,7 @@ async def test_a_service_that_dies_as_it_starts_a_container_leaves_no_process(ru
     while not monitors(ours).keys() - earlier:  # noqa: ASYNC110 - nothing tells of a new process
         await asyncio.sleep(0.001)
     sandbox.api.service.process.kill()
+    sandbox.api.service.process.wait()
     with pytest.raises(Trouble):
         await task
     await sandbox.settle()

@@ -95,7 +95,8 @@ async def test_pause_freezes_a_sandbox_resume_gets_the_task_and_leaving_removes_
         assert "+    return number // 2" in (workspace.path / "patches" / f"{name}.diff").read_text()
         terminal.press("1", "Stages")
         await commands.retry(db, [name], StageName.TESTS)
-        terminal.expect("trial: after")
+        terminal.expect("trial: before")
+        await eventually(spinning, 900)  # Between two sandboxes a pause has none to freeze.
         terminal.press("p", "frozen at")
         terminal.press("q", "1 step in")
         assert containers(workspace)
