@@ -1,12 +1,12 @@
 """Accepted tasks a CPU hour, beside other checkouts and the usual way, and where the CPU time goes.
 
-    python benchmarks/throughput.py --workspace DIR [--limit 30] [--usual] [--against NAME=CHECKOUT]...
+    python benchmarks/throughput.py --workspace DIR [--limit 30] [--usual CHECKOUT] [--against NAME=CHECKOUT]...
                                     [--plot FILE.svg] [--set KEY=VALUE]... [CLONE...]
 
-Each side has a workspace of its own in DIR, and one that is there already is only read. A side begins with the
-toolchains and shared layers that the machine has, and removes its tasks' images when it ends. The usual way shares no
-layer above the toolchain, and repeats every test. The floor is one run on each side of the fix of all the tests that a
-candidate was tried with. Leave CONTAINER_HOST unset. Plots need matplotlib.
+The sides run at the same time. Each has a workspace and a Podman store of its own in DIR, and begins with only the base
+image. A side that is there already is only read. The usual way is a checkout that is made to share no layer above the
+toolchain, and to repeat every test. The floor is one run on each side of the fix of all the tests that a candidate was
+tried with. Leave CONTAINER_HOST unset. Plots need matplotlib.
 """
 
 import argparse
@@ -15,33 +15,48 @@ import os
 import subprocess
 import sys
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from corpus import cpu_seconds, print_table, query, swestream
+from corpus import cpu_seconds, print_table, query
 
 HERE = Path(__file__).resolve().parent
-OURS, REST = "This checkout", "Other programs"
+OURS, USUAL, REST = "This checkout", "The usual way", "Other programs"
 FATES = """
     SELECT c.id, c.state, c.code, v.value -> '$.lists.f2p', v.value -> '$.lists.p2p'
     FROM candidates c LEFT JOIN parts v ON v.candidate_id = c.id AND v.name = 'validation' WHERE c.stage != 'select'
 """
 
 
+def own_store(folder):
+    """The variables that give Podman an empty store in `folder`."""
+    folder.mkdir(exist_ok=True)
+    settings = folder / "storage.conf"
+    settings.write_text(f'[storage]\ndriver = "overlay"\ngraphroot = "{folder}/images"\nrunroot = "{folder}/run"\n')
+    return {"CONTAINERS_STORAGE_CONF": str(settings), "XDG_CACHE_HOME": str(folder / "cache")}
+
+
+def measure(workspace, checkout, options, flags):
+    """Runs one side, and writes its record."""
+    variables = os.environ | own_store(workspace.with_suffix(".store").resolve()) | {"PYTHONPATH": str(checkout)}
+    settings = ["--workspace", workspace, *(f"--set={flag}" for flag in options.set)]
+    doctor = [sys.executable, "-P", "-m", "swestream_tui", *settings, "doctor"]
+    subprocess.run(doctor, env=variables, stdout=sys.stderr, check=True)  # Builds the base image.
+    so_far = workspace.with_suffix(".part")
+    command = [sys.executable, "-P", HERE / "metered.py", so_far, *flags, *settings, "run", "--headless"]
+    total = cpu_seconds([*command, f"--limit={options.limit}", *options.clones], env=variables)
+    metered = sum(json.loads(line)["seconds"] for line in so_far.read_text().splitlines())
+    with so_far.open("a") as file:
+        print(json.dumps({"kind": REST, "seconds": total - metered}), file=file)
+    so_far.rename(workspace.with_suffix(".jsonl"))
+
+
 class Side:
-    def __init__(self, name, checkout, options, flags=()):
+    def __init__(self, name, checkout, options):
         self.name, self.workspace = name, options.workspace / name.lower().replace(" ", "-")
         record = self.workspace.with_suffix(".jsonl")
         if not record.exists():
-            so_far = record.with_suffix(".part")
-            command = [sys.executable, "-P", HERE / "metered.py", so_far, *flags, "--workspace", self.workspace]
-            command += [*(f"--set={flag}" for flag in options.set), "run", "--headless", f"--limit={options.limit}"]
-            total = cpu_seconds([*command, *options.clones], env=os.environ | {"PYTHONPATH": str(checkout)})
-            metered = sum(json.loads(line)["seconds"] for line in so_far.read_text().splitlines())
-            with so_far.open("a") as file:
-                print(json.dumps({"kind": REST, "seconds": total - metered}), file=file)
-            so_far.rename(record)
-            if options.against or options.usual:  # Or the next side would find its images built.
-                subprocess.run(swestream(self.workspace, "gc", "--tasks"), stdout=sys.stderr, check=True)
+            measure(self.workspace, checkout, options, ["--usual"] if name == USUAL else [])
         self.work = [json.loads(line) for line in record.read_text().splitlines()]
         self.fates = {name: tuple(fate) for name, *fate in query(self.workspace, FATES)}
         self.accepted = sum(state == "accepted" for state, *_ in self.fates.values())
@@ -100,14 +115,16 @@ def main():
     parser.add_argument("clones", nargs="*", type=Path)
     parser.add_argument("--workspace", type=Path, required=True)
     parser.add_argument("--limit", type=int, default=30)
-    parser.add_argument("--usual", action="store_true")
+    parser.add_argument("--usual", type=Path, metavar="CHECKOUT")
     parser.add_argument("--against", action="append", default=[], metavar="NAME=CHECKOUT")
     parser.add_argument("--plot", type=Path)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     options = parser.parse_args()
     options.workspace.mkdir(parents=True, exist_ok=True)
-    sides = [Side(OURS, HERE.parent, options), *(Side(*each.split("=", 1), options) for each in options.against)]
-    sides += [Side("The usual way", HERE.parent, options, ["--usual"])] if options.usual else []
+    checkouts = {OURS: HERE.parent} | dict(each.split("=", 1) for each in options.against)
+    checkouts |= {USUAL: options.usual} if options.usual else {}
+    with ProcessPoolExecutor(len(checkouts)) as pool:  # A process counts the CPU time of all its children together.
+        sides = list(pool.map(Side, checkouts, checkouts.values(), [options] * len(checkouts)))
     head = ("", "Candidates", "Accepted", "CPU s", "Tasks a CPU hour", "Cores an engine feeds", "Times the floor")
     print_table(head, [side.row() for side in sides])
     print()
