@@ -96,7 +96,11 @@ def test_what_the_rules_cannot_run_is_named(change, base, cause):
     [
         ({}, "2024-04-10", 20),
         ({}, "2024-12-10", 22),
-        ({}, "2016-04-10", 12),
+        ({}, "2016-04-10", 14),
+        ({".travis.yml": "node_js:\n  - 10\n"}, "2020-04-10", 14),
+        (manifest(engines={"node": "8.x"}), "2018-04-10", 12),
+        ({".nvmrc": "10\n"}, "2019-04-10", 12),
+        (manifest(engines={"node": ">=8 <13"}), "2019-04-10", 12),
         ({".nvmrc": "v16.3.0\r\n"}, "2024-04-10", 16),
         (manifest(engines={"node": "^14.17 || >=22"}), "2024-06-10", 14),
         (manifest(engines={"node": ">= 22.3"}), "2024-06-10", 22),
@@ -108,6 +112,10 @@ def test_what_the_rules_cannot_run_is_named(change, base, cause):
 )
 def test_the_toolchain_follows_the_evidence_and_the_date(change, base, date, major):
     assert change(base, date=date).recipes[0].toolchain == (f"nodejs={major}",)
+
+
+def test_an_old_project_can_fall_back_to_the_oldest_node(change):
+    assert change({}, date="2016-04-10").recipes[-1].toolchain == ("nodejs=12",)
 
 
 def test_commits_that_differ_only_in_tools_share_a_layer(change):

@@ -7,6 +7,8 @@ from swestream_tui.ecosystems.ci import Workflows
 from swestream_tui.ecosystems.node.packages import Package
 
 _OLDEST = 12
+_OLDEST_QUICK = 14
+"""conda-forge's builds of 12 take ten times as long to start, so it comes first only where a project asks for it."""
 _PINS = (".nvmrc", ".node-version", ".tool-versions")
 
 
@@ -15,9 +17,11 @@ def majors(root: Package, day: date, least: int) -> tuple[int, int]:
     long_term = 2 * (day.year - 2013 - (day.month < 11))
     released = 2 * (day.year - 2013 - (day.month < 5))
     engines = root.strings("engines").get("node", "")
-    allowed = list(range(max(_OLDEST, least), max(released, _OLDEST, least) + 1, 2))
+    pinned = _pinned(root)
+    quick = _OLDEST_QUICK if not pinned and _allows(engines, _OLDEST_QUICK) else _OLDEST
+    allowed = list(range(max(_OLDEST, least), max(released, quick, least) + 1, 2))
     allowed = [major for major in allowed if _allows(engines, major)] or allowed
-    ceiling = _pinned(root) or min(_named(root) or long_term, long_term)
+    ceiling = pinned or max(min(_named(root) or long_term, long_term), quick)
     ranked = [major for major in reversed(allowed) if major <= ceiling] + [
         major for major in allowed if major > ceiling
     ]
