@@ -8,6 +8,11 @@ warm() {
     go list -overlay "$overlay" -e -export -deps -f '{{with .Error}}{{.}}{{end}}' "$@" || true
 }
 
+# Compiles only what the package in this folder and its tests import. The arguments are build flags.
+warm_imports() {
+    warm "$@" testing $(go list -overlay "$overlay" -e -test -deps -f '{{if and .DepOnly (not .ForTest)}}{{.ImportPath}}{{end}}' "$@" .)
+}
+
 # Go deletes what its cache has not used for five days, and an image is kept for longer.
 keep_cache() {
     find "$GOCACHE" -type f ! -newermt 2099-01-01 -exec touch -d 2100-01-01 {} +

@@ -32,7 +32,8 @@ class Compiler:
         # Some tests know that they are tests by the name that `go test` gives their binary.
         path = Path(tempfile.mkdtemp(), f"{package['binary']}.test")
         command = ["go", "test", "-c", "-vet=off", f"-p={os.environ['CPUS']}", *package["flags"], "-o", path]
-        command.append(f"-ldflags=-X=testing.swestreamSeal={seal} -X=time.swestreamOffset={self._clock_offset}")
+        # `go test` links without symbols too, unless it is asked to keep the binary.
+        command.append(f"-ldflags=-s -w -X=testing.swestreamSeal={seal} -X=time.swestreamOffset={self._clock_offset}")
         errors = self._run(command, folder, {})
         # A solver cannot know which names the hidden tests use for their helpers, so the tests give way.
         if not path.exists() and _CLASH.search(errors) and (renamed := _renamed_tests(package)):

@@ -63,6 +63,13 @@ def test_the_modules_layer_ignores_how_go_mod_is_written(change):
     assert "require a.test/a v1.0.0" in manifests(one)[0]
 
 
+def test_the_standard_packages_are_compiled_in_a_layer_that_neighbours_share(change):
+    source = 'package shelf\n\nimport (\n"C"\n"encoding/xml"\n"a.test/a"\n)\n'
+    one, other = (change({"xml.go": source + more}).recipes[0].layers[-1] for more in ("", "var x int\n"))
+    assert one == other
+    assert one.script.splitlines()[-1] == "warm -- testing encoding/xml"
+
+
 def test_a_new_module_is_installed_and_named_only_if_the_source_needs_it(change):
     edit = {
         "go.mod": MODULE + "require (\na.test/a v1.0.0\nb.test/b v1.0.0\n)\n",

@@ -37,14 +37,23 @@ def ladder(subject: ChangeInRepo) -> Iterator[Recipe]:
     if any(path.startswith("net/http") for path in imports):
         layers.append(_layer("net/http", "warm net/http/httptest"))
     if files := _manifests(subject, list(roots.values())):
-        files["imports"] = "".join(f"{name}\n" for name in sorted(imports) if "." in name.partition("/")[0])
+        files["imports"] = "".join(f"{name}\n" for name in sorted(imports) if not _is_standard(name))
         layers.append(_layer("modules", shipped.read("sandboxes/go/modules.sh"), files))
     if files := _manifests(subject, selection.further_modules(subject, packages)):
         layers.append(_layer("other modules", shipped.read("sandboxes/go/other-modules.sh"), files))
     others = selection.others(subject, packages)
-    install = _install(subject, packages, others if len(others) <= _MOST_WARMED else [])
+    warmed = packages + (others if len(others) <= _MOST_WARMED else [])
+    standard = filter(_is_standard, _imports(subject.base, [package.folder for package in warmed], local) - {"C"})
+    layers.append(
+        _layer("standard library", shlex.join(["warm", "--", "testing", *sorted(set(standard) - {"testing"})]))
+    )
+    install = _install(subject, warmed)
     for name, minor in zip(("go-shared", "go-exact"), modules.versions(local, subject.date.date()), strict=True):
         yield Recipe(name, (f"go-nocgo=1.{minor}",), tuple(layers), install, _VERSIONS)
+
+
+def _is_standard(package: str) -> bool:
+    return "." not in package.partition("/")[0]
 
 
 def _imports(snapshot: Snapshot, folders: list[str], local: list[Module]) -> set[str]:
@@ -84,10 +93,12 @@ def _manifest(local: list[Module]) -> str:
     return "\n".join([f"module {main.path}", f"go {main.go or '1.16'}", *sorted(lines), ""])
 
 
-def _install(subject: ChangeInRepo, packages: list[selection.Package], others: list[selection.Package]) -> Layer:
+def _install(subject: ChangeInRepo, packages: list[selection.Package]) -> Layer:
+    """A package whose tests change is compiled again on both sides of the fix, so the image does without it."""
     steps = []
+    retested = {layout.folder_of(file.path) for file in subject.change.files if file.path.endswith("_test.go")}
     folders = {layout.folder_of(path) for path in subject.base.paths if layout.is_built(path)}
-    for package in packages + others:
+    for package in packages:
         if package.folder not in folders:
             continue
         if not subject.base.read(package.module.file("go.mod")) and package.module.folder == ".":
@@ -95,7 +106,8 @@ def _install(subject: ChangeInRepo, packages: list[selection.Package], others: l
             steps.append(f"[ -e go.mod ] || {{ go mod init {name}; go mod tidy -e; }}")
             steps.append("printf '%s\\n' /go.mod /go.sum >>.git/info/exclude")
         flags = shlex.join(plan.flags(subject, package))
-        steps.append(f"(cd {shlex.quote('./' + package.folder)} && warm {flags} -test .)")
+        warming = f"warm_imports {flags}" if package.folder in retested else f"warm {flags} -test ."
+        steps.append(f"(cd {shlex.quote('./' + package.folder)} && {warming})")
     # With -mod=mod, Go completes go.mod and go.sum as it goes.
     return _layer("build", "\n".join(["mkdir -p .git/info", *steps, "git checkout -q -- ."]))
 
