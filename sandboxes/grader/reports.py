@@ -2,7 +2,6 @@
 
 import importlib
 import re
-from dataclasses import dataclass, field
 from pathlib import Path
 
 WORST_LAST = ("passed", "skipped", "failed")
@@ -11,13 +10,15 @@ Result = tuple[str, str, str, float]
 """A test's id, outcome, message and seconds."""
 
 
-@dataclass
 class Report:
-    results: dict[str, Result] = field(default_factory=dict)
-    unloaded: dict[str, str] = field(default_factory=dict)
-    """Why each id prefix did not load."""
-    tampered: str = ""
-    """The sign that the code under test interfered with the tests, if there was one."""
+    """It is no dataclass, because importing that module takes a fifth of the grader's time."""
+
+    def __init__(self, tampered: str = "") -> None:
+        self.results: dict[str, Result] = {}
+        self.unloaded: dict[str, str] = {}
+        """Why each id prefix did not load."""
+        self.tampered = tampered
+        """The sign that the code under test interfered with the tests, if there was one."""
 
 
 def read(folder: Path) -> Report:

@@ -6,10 +6,18 @@ ends early is split and run again, so that one file cannot take the others with 
 If $ONLY_TESTS names a JSON array of ids, only their files are collected and only those tests run.
 """
 
-import ctypes
-import json
 import os
 import sys
+
+# /proc shows a process's first variables, so the script starts again without $REPORT, before it imports anything slow.
+if "REPORT" in os.environ:
+    opened = os.open(os.path.join(os.environ.pop("REPORT"), "pytest.json"), os.O_WRONLY | os.O_CREAT)
+    os.set_inheritable(opened, True)
+    os.environ["SWESTREAM_DESCRIPTOR"] = str(opened)
+    os.execv(sys.executable, [sys.executable, *sys.argv])
+
+import ctypes
+import json
 import tempfile
 import traceback
 
@@ -97,12 +105,6 @@ def set_inspectable(allowed):
 
 
 def open_report():
-    """Opens the report, and starts this script again without $REPORT, since /proc shows a process's first variables."""
-    if "REPORT" in os.environ:
-        descriptor = os.open(os.path.join(os.environ.pop("REPORT"), "pytest.json"), os.O_WRONLY | os.O_CREAT)
-        os.set_inheritable(descriptor, True)
-        os.environ["SWESTREAM_DESCRIPTOR"] = str(descriptor)
-        os.execv(sys.executable, [sys.executable, *sys.argv])
     set_inspectable(False)
     descriptor = int(os.environ.pop("SWESTREAM_DESCRIPTOR"))
     os.set_inheritable(descriptor, False)
