@@ -1,13 +1,17 @@
 """The engine's view of the candidates: who goes next, and what an attempt's end changes."""
 
+import math
+
 from swestream_tui.domain import lifecycle
-from swestream_tui.domain.candidate import Candidate, State
+from swestream_tui.domain.candidate import Candidate, StageName, State
 from swestream_tui.domain.events import CapReached, Finished, Frozen, Interrupted, Record, RetryLimits, Started
 from swestream_tui.domain.verdict import Advance, SendBack, Verdict
 from swestream_tui.store import attempts, candidates, flakes, records, results
 from swestream_tui.store.attempts import AttemptResult
 from swestream_tui.store.database import Reader, Transaction
 
+MOST_MISSED_TURNS = 10
+"""For one lost candidate. Its time may include a night's pause."""
 # INDEXED BY keeps a dispatch's cost flat, whatever indexes the screens add.
 _READY = "SELECT * FROM candidates INDEXED BY {} WHERE state = 'waiting' AND rank < 6"
 _AGED = _READY.format("ageing") + " AND updated_at <= ? ORDER BY updated_at LIMIT 1"
@@ -74,6 +78,8 @@ async def finish(tx: Transaction, record: Record, verdict: Verdict, limits: Retr
     await attempts.end(tx, candidate.attempt_id, result, detail)  # First: a trigger on candidates reads the result.
     moved = await flakes.drop_from_lists(tx, await records.apply(tx, record, event))
     await results.prune(tx, candidate.id, moved.dossier)
+    if result is AttemptResult.REJECTED and candidate.stage is not StageName.SELECT:
+        await _miss_turns(tx, candidate)
     if moved.candidate.state.is_final:
         return f"{moved.candidate.state}, {moved.candidate.reason or detail}"
     return f"{result}, {detail}".removesuffix(", ")
@@ -106,6 +112,14 @@ async def doings(db: Reader) -> list[str]:
         " WHERE attempt_id IS NOT NULL"
     )
     return [f"{row['id']} {row['detail']}" for row in rows]
+
+
+async def _miss_turns(tx: Transaction, lost: Candidate) -> None:
+    """Has a repository miss a turn for each begun minute that it spent in vain, so that better ones go first."""
+    seconds = await tx.value("SELECT total(ended_at - started_at) FROM attempts WHERE candidate_id = ?", (lost.id,))
+    missed = (min(max(math.ceil(seconds / 60), 1), MOST_MISSED_TURNS), lost.repo)
+    await tx.run("UPDATE candidates SET turn = turn + ? WHERE repo = ? AND state = 'waiting' AND +rank = 6", missed)
+    await tx.run("UPDATE repos SET next_turn = next_turn + ? WHERE name = ?", missed)
 
 
 def _ending(verdict: Verdict, moved: Candidate) -> tuple[AttemptResult, str]:

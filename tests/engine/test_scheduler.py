@@ -30,6 +30,23 @@ async def test_begun_work_goes_before_intake_and_repositories_take_turns(bench, 
     assert bench.steps == [(name, stage) for name in order for stage in STAGES]
 
 
+@pytest.mark.parametrize(("seconds", "missed"), [(1, 1), (150, 3), (86400, 10)])
+async def test_a_repository_misses_turns_for_the_time_that_it_spends_in_vain(bench, db, seconds, missed):
+    lost, _ = await add_waiting(db, "o/poor", 2)
+    await add_waiting(db, "o/rich", 13)
+
+    async def script(candidate, dossier, *_):
+        if candidate.id == lost and candidate.stage is StageName.TESTS:
+            async with db.transaction() as tx:
+                await tx.run("UPDATE attempts SET started_at = started_at - ? WHERE ended_at IS NULL", (seconds,))
+            return Reject(dossier, Reason.NO_F2P, "no test fails before the fix")
+        return None
+
+    await bench.run(script)
+    begun = list(dict.fromkeys(name for name, _ in bench.steps))
+    assert begun.index("poor-1") == 1 + missed
+
+
 async def test_a_slow_candidate_is_no_barrier(bench, db):
     slow, quick = await add_waiting(db, "o/a", 2)
 
