@@ -58,7 +58,8 @@ def fate(mirror, row):
         )
         for test in gathering.cut(mirror, ecosystems.for_language("python"), parsed, validated, TestRun())
     ]
-    task = replace(compose(gathering.material_of(parsed, validated, evidence, tried)), evidence=evidence)
+    reading = gathering.read_change(parsed, validated, evidence, gathering.calls_in(tried))
+    task = replace(compose(gathering.material_of(validated, evidence, reading, tried)), evidence=evidence)
     if not all(finding.passed for finding in statement_findings(task)):
         return FATES[0]
     if not all(gives(row.problem_statement, need) for need in evidence.needs):

@@ -4,6 +4,7 @@ multiprocessing is not used: its workers outlive a killed parent, and it cannot 
 """
 
 import asyncio
+import gc
 import io
 import os
 import pickle
@@ -46,6 +47,11 @@ async def open_workers(most: int) -> AsyncIterator[None]:
     finally:
         _POOL.reset(token)
         await pool.close()
+
+
+def collect_garbage_seldom() -> None:
+    """Parsing makes many small objects that live on. By default, a sixth of the time goes to looking through them."""
+    gc.set_threshold(20_000)
 
 
 class _Pool:
@@ -122,6 +128,7 @@ def _serve() -> None:
     """Answers requests until stdin ends, which it does with the engine."""
     requests, replies = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    collect_garbage_seldom()
     while length := int.from_bytes(requests.read(_LENGTH)):
         try:
             function, arguments = pickle.loads(requests.read(length))

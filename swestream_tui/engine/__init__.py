@@ -37,7 +37,7 @@ from swestream_tui.stages.environment import first_recipe
 from swestream_tui.stages.step import Step
 from swestream_tui.store import revival, runs
 from swestream_tui.store.database import Database
-from swestream_tui.workers import open_workers
+from swestream_tui.workers import collect_garbage_seldom, open_workers
 from swestream_tui.workspace import Workspace
 
 
@@ -53,6 +53,7 @@ async def run_engine(
     It ends once there is nothing to do and `may_end` agrees, and returns why any work could not be done.
     While the workspace's disk is full, it waits.
     """
+    collect_garbage_seldom()
     edited = EditedSettings(workspace.settings_file, settings, db)
     while True:
         try:

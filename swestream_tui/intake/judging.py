@@ -13,8 +13,11 @@ _LATEST = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 """Dates end with the year 9999, and the stages look ahead from a change's date."""
 
 
-def judge_each(selector: Selector, landings: Sequence[Landing]) -> tuple[list[Found], dict[str, str]]:
-    """The judged changes, and for each commit that had to be left out, the cause."""
+def judge_each(selector: Selector, landings: Sequence[Landing]) -> tuple[list[Found], dict[str, str], Selector]:
+    """The judged changes, the cause for each commit that had to be left out, and the selector to go on with.
+
+    In a worker process, that is a copy of the given one.
+    """
     unreadable = {
         landing.head.sha: f"its date ({landing.head.committed_at} seconds since 1970) is out of range"
         for landing in landings
@@ -23,7 +26,7 @@ def judge_each(selector: Selector, landings: Sequence[Landing]) -> tuple[list[Fo
     dated = [landing for landing in landings if landing.head.sha not in unreadable]
     undone = dict(selector.undone)
     with suppress(Exception):
-        return selector.judge(dated), unreadable
+        return selector.judge(dated), unreadable, selector
     selector.undone = undone
     judged: list[Found] = []
     errors: list[Exception] = []
@@ -37,4 +40,4 @@ def judge_each(selector: Selector, landings: Sequence[Landing]) -> tuple[list[Fo
             unreadable[landing.head.sha] = f"reading it failed ({type(error).__name__}: {error})"
     if not judged and errors and isinstance(errors[0], Trouble):  # Git fails on all of them, so the fault is ours.
         raise errors[0]
-    return judged, unreadable
+    return judged, unreadable, selector

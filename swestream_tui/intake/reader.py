@@ -22,6 +22,7 @@ from swestream_tui.sources.selection import Selector
 from swestream_tui.sources.walk import Walk, landings_from
 from swestream_tui.store import discussions, intake, published, requests, runs
 from swestream_tui.store.database import Database
+from swestream_tui.workers import compute
 from swestream_tui.workspace import Workspace
 
 _BATCH = 300
@@ -123,7 +124,7 @@ class SourceReader:
         while not cursor.complete:
             wanted = newest and newest - cursor.passed
             if landings := await walk.take(min(_BATCH, 20 + 3 * wanted) if wanted else _BATCH):
-                judged = await self._judge(selector, origin.repo, landings)
+                judged, selector = await self._judge(selector, origin.repo, landings)
                 batch = [found for found in judged if filters.admits(found.candidate.merged_at)]
                 passed = cursor.passed + await self._store(origin.repo, walk, batch, wanted)
                 cursor = replace(cursor, after=landings[-1].on_branch[-1].sha, passed=passed, undone=selector.undone)
@@ -135,12 +136,12 @@ class SourceReader:
                 break
         return cursor
 
-    async def _judge(self, selector: Selector, repo: str, landings: list[Landing]) -> list[Found]:
+    async def _judge(self, selector: Selector, repo: str, landings: list[Landing]) -> tuple[list[Found], Selector]:
         """Applies the selection rules. A change that cannot be read is named and left for a later reading."""
-        judged, unreadable = await asyncio.to_thread(judge_each, selector, landings)
+        judged, unreadable, selector = await compute(judge_each, selector, landings)
         for commit, cause in unreadable.items():
             await self._origins.say(one_line(f"Left out {commit[:10]} of {repo}: {cause}", 600))
-        return judged
+        return judged, selector
 
     async def _record_error(self, message: str) -> None:
         async with self._db.transaction() as tx:
@@ -177,7 +178,8 @@ class SourceReader:
         if not (taken := await walk.take(20 if merge else 1)):
             raise InputError(f"No commit on the default branch of {origin.repo} names pull request #{number}.")
         selector = Selector(origin.mirror, origin.repo, self._settings, thorough=True, undone={})
-        if not (judged := await self._judge(selector, origin.repo, [replace(taken[0], number=number)])):
+        judged, _ = await self._judge(selector, origin.repo, [replace(taken[0], number=number)])
+        if not judged:
             raise InputError(f"{origin.repo}#{number} cannot be read.")
         [found] = judged
         await self._store(origin.repo, walk, [found], None)

@@ -3,6 +3,8 @@
 import asyncio
 import re
 from bisect import bisect_right
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from swestream_tui import ecosystems
 from swestream_tui.analysis.examples.cutting import CutTest, cut_tests
@@ -24,11 +26,22 @@ from swestream_tui.sources.mirror import Mirror
 from swestream_tui.statements.accidents import BY_ACCIDENT, passing_by_accident
 from swestream_tui.statements.behaviours import find_behaviours
 from swestream_tui.statements.compose import Material
-from swestream_tui.statements.history import from_history
+from swestream_tui.statements.history import Account, from_history
 from swestream_tui.statements.repair import Repair
 from swestream_tui.workers import compute
 
 _MOST_FILES = 12
+
+
+class Reading(NamedTuple):
+    """The parts of a `Material` that need the change parsed. They hold no syntax tree, so a worker can make them."""
+
+    account: Account
+    words: set[str]
+    """Those in the strings that the fix adds."""
+    changed_names: set[str]
+    project_names: set[str]
+    unfair_p2p: Mapping[str, Collection[str]]
 
 
 async def gather(bench: Workbench, validated: ValidatedChange, before: TestRun) -> Material:
@@ -37,7 +50,8 @@ async def gather(bench: Workbench, validated: ValidatedChange, before: TestRun) 
     tests = await asyncio.to_thread(cut, bench.mirror, bench.ecosystem, parsed, validated, before)
     tried = await try_examples(bench, validated, tests, before)
     evidence = await compute(read_evidence, parsed, validated, before)
-    return await asyncio.to_thread(material_of, parsed, validated, evidence, tried)
+    reading = await compute(read_change, parsed, validated, evidence, calls_in(tried))
+    return await asyncio.to_thread(material_of, validated, evidence, reading, tried)
 
 
 def cut(
@@ -47,30 +61,37 @@ def cut(
     return cut_tests(files, validated.validation.lists.f2p, before)
 
 
-def material_of(
-    parsed: ParsedChange, validated: ValidatedChange, evidence: Evidence, tried: list[TriedTest]
-) -> Material:
-    candidate, change = validated.candidate, validated.change
-    p2p = validated.validation.lists.p2p
-    private = [need for need in evidence.needs if not need.public]
+def calls_in(tried: list[TriedTest]) -> set[str]:
+    return {call for test in tried for example in test.examples for call in example.cut.calls}
 
-    def leaks(text: str) -> bool:
-        return any(gives(text, need) for need in private) or bool(find_leaks(text, evidence.secrets, candidate, change))
 
+def read_change(parsed: ParsedChange, validated: ValidatedChange, evidence: Evidence, calls: set[str]) -> Reading:
+    """`calls` are the names that the examples call."""
+    candidate, p2p = validated.candidate, validated.validation.lists.p2p
     strings = " ".join(literal.text for file in parsed.sources for literal in file.literals)
     files = TestFiles(parsed, parsed.merged, ecosystems.for_language(candidate.language))
-    return Material(
-        validated,
-        evidence,
-        from_history(candidate, change, evidence, Repair.of(parsed, evidence.needs)),
-        find_behaviours(tried, set(re.findall(r"\w+", strings)), leaks),
+    return Reading(
+        from_history(candidate, validated.change, evidence, Repair.of(parsed, evidence.needs)),
+        set(re.findall(r"\w+", strings)),
         {name for file in parsed.sources for name in _changed_functions(file)},
-        _declared_by_the_project(parsed, {call for test in tried for each in test.examples for call in each.cut.calls}),
+        _declared_by_the_project(parsed, calls),
         {
             BY_ACCIDENT: passing_by_accident(files, validated.suite.plan, p2p, evidence.needs),
             TIMED: timed_tests(files, p2p),
         },
     )
+
+
+def material_of(validated: ValidatedChange, evidence: Evidence, reading: Reading, tried: list[TriedTest]) -> Material:
+    candidate, change = validated.candidate, validated.change
+    private = [need for need in evidence.needs if not need.public]
+
+    def leaks(text: str) -> bool:
+        return any(gives(text, need) for need in private) or bool(find_leaks(text, evidence.secrets, candidate, change))
+
+    behaviours = find_behaviours(tried, reading.words, leaks)
+    names = reading.changed_names, reading.project_names
+    return Material(validated, evidence, reading.account, behaviours, *names, reading.unfair_p2p)
 
 
 def _declared_by_the_project(parsed: ParsedChange, calls: set[str]) -> set[str]:

@@ -40,7 +40,8 @@ class Described:
         pair = Pair(failing({name: text for name, text in probes.items() if text}), after)
         evidence = read_evidence(studied.study, validated, before)
         results = [tried(test, self.sources, pair, before) for test in self.tests]
-        self.material = gathering.material_of(studied.study, validated, evidence, results)
+        reading = gathering.read_change(studied.study, validated, evidence, gathering.calls_in(results))
+        self.material = gathering.material_of(validated, evidence, reading, results)
         self.task = replace(compose(self.material), evidence=evidence)
         self.text, self.lists = self.task.statement.text, self.task.validation.lists
 
