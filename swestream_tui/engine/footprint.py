@@ -5,16 +5,17 @@ from contextlib import suppress
 
 import psutil
 
-from swestream_tui.sandbox.monitors import monitors
+from swestream_tui.sandbox.monitors import container_of
 
 
 def memory_in_use(owner: str) -> int:
     """Resident bytes. `owner` begins each of our containers' names."""
     children: dict[int, list[psutil.Process]] = defaultdict(list)
-    ours = [psutil.Process(), *monitors(owner).values()]
+    ours = [psutil.Process()]
     for process in psutil.process_iter():
         with suppress(psutil.Error):
             children[process.ppid()].append(process)
+            ours += [process] if container_of(process).startswith(owner) else []
     resident = {}
     for process in ours:
         with suppress(psutil.Error):

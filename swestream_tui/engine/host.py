@@ -11,7 +11,7 @@ import psutil
 
 from swestream_tui.domain.status import HostLoad
 from swestream_tui.engine.footprint import memory_in_use
-from swestream_tui.sandbox.monitors import monitors
+from swestream_tui.sandbox.monitors import container_of
 
 SATURATED = 0.85
 CENSUS_SECONDS = 3
@@ -79,13 +79,13 @@ class Host:
 
         Only the sum is steady: when a process ends, its whole past moves to its parent.
         """
-        seconds, children = {}, defaultdict(list)
-        ours = [os.getpid(), *(monitor.pid for monitor in monitors(self._owner).values())]
+        seconds, children, ours = {}, defaultdict(list), [os.getpid()]
         ancestors = {1, *(parent.pid for parent in psutil.Process().parents())}
         for process in psutil.process_iter():
             with suppress(psutil.Error), process.oneshot():
                 name, times = process.name(), process.cpu_times()
                 children[process.ppid()].append(process.pid)
+                ours += [process.pid] if container_of(process).startswith(self._owner) else []
                 # An ancestor or systemd reaps our containers' monitors, so what their children spent may be ours.
                 adopts = process.pid in ancestors or name == "systemd"
                 reaped = 0 if adopts else times.children_user + times.children_system

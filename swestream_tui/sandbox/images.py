@@ -83,9 +83,12 @@ class Images:
 
     async def added_by(self, name: str) -> int | None:
         """The bytes of the image's top layer. None if there is no such image."""
-        if not await self.exists(name):
+        try:
+            return int((await self._podman.api.call("get", f"/images/{name}/history"))[0]["Size"])
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
             return None
-        return int((await self._podman.api.call("get", f"/images/{name}/history"))[0]["Size"])
 
     async def remove(self, name: str) -> bool:
         """Removes an image. Returns False if a container or another image still uses it."""

@@ -7,14 +7,16 @@ import psutil
 
 def monitors(prefix: str) -> dict[str, psutil.Process]:
     """By the name of the container, for the names that begin with `prefix`."""
-    found = {}
-    for process in psutil.process_iter():
-        with suppress(psutil.Error, ValueError):
-            if process.name() == "conmon":
-                words = process.cmdline()
-                if (name := words[words.index("-n") + 1]).startswith(prefix):
-                    found[name] = process
-    return found
+    return {name: each for each in psutil.process_iter() if (name := container_of(each)).startswith(prefix)}
+
+
+def container_of(process: psutil.Process) -> str:
+    """The name of the container that a process watches. It is empty for any other process."""
+    with suppress(psutil.Error, ValueError):
+        if process.name() == "conmon":
+            words = process.cmdline()
+            return words[words.index("-n") + 1]
+    return ""
 
 
 def kill_monitor(monitor: psutil.Process) -> None:
