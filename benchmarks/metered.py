@@ -117,7 +117,7 @@ def repeat_everything():
         turn, label, repeats.trial.pair.before.hung, **date
     )
     SuiteRunner.wider_trial = lambda runner, after, _: runner.trial(after)
-    Workbench.cache = lambda *_: asyncio.sleep(0)
+    Workbench.cache = lambda *_: None
 
 
 def main():

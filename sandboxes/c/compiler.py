@@ -12,6 +12,7 @@ import zlib
 WORK = os.path.dirname(os.path.dirname(os.path.abspath(sys.argv[0])))
 COPIES = f"{WORK}/copies"
 REAL = "/usr/bin/g++" if "++" in os.path.basename(sys.argv[0]) else "/usr/bin/gcc"
+_CCACHE = "/opt/swestream/ccache"
 _SOURCES = (".c", ".cc", ".cpp", ".cxx")
 _TAKE_A_VALUE = ("-o", "-MF", "-MT", "-MQ", "-include", "-imacros")
 # A newer compiler's warnings, and its refusal of twice defined variables, must not stop old code.
@@ -72,11 +73,25 @@ def read_by(arguments):
     return sorted({os.path.realpath(word) for word in words if os.path.isfile(word)})
 
 
-def execute(arguments, capture=False, **env):
+def execute(arguments, capture=False, launcher=(), **env):
     import subprocess  # It is slow to import, and configuring never needs it.
 
     out = subprocess.PIPE if capture else None
-    return subprocess.run([REAL, *arguments], env=os.environ | env, stdout=out, stderr=-1, errors="replace")
+    return subprocess.run([*launcher, REAL, *arguments], env=os.environ | env, stdout=out, stderr=-1, errors="replace")
+
+
+def compile_and_list(arguments, sources, listing):
+    """Runs the compiler, and lists the headers that it read unless the project asks for them itself.
+
+    In a run that has a cache, ccache makes each single object. It goes by the preprocessed text alone.
+    """
+    cache = os.environ.get("SWESTREAM_COMPILED")
+    if not (cache and "-c" in arguments and len(sources) == 1 and os.path.exists(_CCACHE)):
+        # With DEPENDENCIES_OUTPUT, which leaves out the system's headers, gcc would pass over a missing <header>.
+        return execute(arguments, SUNPRO_DEPENDENCIES=listing)
+    if not any(word.startswith(("-M", "-Wp,-M")) for word in arguments):
+        arguments = [*arguments, "-MD", "-MF", listing]  # ccache does not take the variable.
+    return execute(arguments, launcher=[_CCACHE], CCACHE_DIR=cache, CCACHE_NODIRECT="1", CCACHE_NOSTATS="1")
 
 
 def is_copy(source):
@@ -97,9 +112,7 @@ def build(arguments, sources, objects):
     key = step["key"] = key_of(f"{output} {held}" if step["is_program"] else output)
     if step["is_program"] and os.path.exists(f"{WORK}/harness.o"):
         arguments = [*arguments, "-x", "none", f"{WORK}/harness.o", "-Wl,--wrap=main"]
-    # The variable gives the headers where the project does not ask for them itself. With DEPENDENCIES_OUTPUT,
-    # which leaves out the system's, gcc would pass over a missing <header>.
-    done = execute([*arguments, *_LENIENT, *setup["flags"]], SUNPRO_DEPENDENCIES=f"{WORK}/steps/{key}.d")
+    done = compile_and_list([*arguments, *_LENIENT, *setup["flags"]], sources, f"{WORK}/steps/{key}.d")
     sys.stderr.write(done.stderr)
     step["errors"] = (done.stderr.replace(COPIES, "") or "The compiler failed.") if done.returncode else ""
     with open(f"{WORK}/steps/{key}.json", "w") as file:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import console
 import launch
+import products
 import reporting
 import shadows
 import subset
@@ -21,11 +22,15 @@ ERROR = re.compile(r"^(/.*\.java):\d+: error.*\n?(?:(?!/.*\.java:\d+: |\d+ error
 
 def compile_files(unit, sources, *options):
     path = ":".join(launch.frameworks_first([unit["output"], *unit["path"]]))
-    places = ["-d", unit["output"], "-s", str(tools.scratch()), "-classpath", path]
     Path(unit["output"]).mkdir(parents=True, exist_ok=True)
     # javac recurses once for each call in a chain, and tests may chain hundreds.
     limits = ["-J-Xss64m", "-Xmaxerrs", "10000"]
-    done = tools.javac([*limits, *unit["options"], "-nowarn", *places, *options, *sources])
+    arguments = [*limits, *unit["options"], "-nowarn", "-d", unit["output"], "-classpath", path, *options, *sources]
+    with products.kept(arguments, "/testbed", unit["output"]) as step:
+        if step.is_done:
+            return subprocess.CompletedProcess(arguments, 0)
+        done = tools.javac(["-s", str(tools.scratch()), *arguments])
+        step.failed = bool(done.returncode)
     if done.returncode:
         print(done.stdout, flush=True)
     if done.returncode not in (0, 1):

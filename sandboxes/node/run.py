@@ -9,6 +9,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE))
+import products  # noqa: E402
 import subset  # noqa: E402
 import tree  # noqa: E402
 from job import Job  # noqa: E402
@@ -28,10 +29,11 @@ def hide_report():
 
 def build(plan):
     """A build that fails may have done enough."""
-    with tree.guarded(plan):
-        for folder, command in plan["build"]:
+    with tree.guarded(plan), products.kept([plan["build"], products.CLOCK_OFFSET], "/testbed", "/opt/project") as step:
+        for folder, command in () if step.is_done else plan["build"]:
             print(f"$ {command}", flush=True)
-            subprocess.run(["bash", "-c", command], cwd=folder, env={**os.environ, "PATH": programs(folder)})
+            done = subprocess.run(["bash", "-c", command], cwd=folder, env={**os.environ, "PATH": programs(folder)})
+            step.failed |= bool(done.returncode)
     tree.settle(plan)
 
 
@@ -80,7 +82,9 @@ def main():
     if plan["build"]:
         build(plan)
     try:
-        rows = run_all(plan, tests, ids)
+        # The rest of jest's cache would change the order of the files.
+        with products.kept(tests, "/tmp", holding="/jest-transform-cache-"):
+            rows = run_all(plan, tests, ids)
     except Tampered as sign:
         rows = [(str(sign), "tampered")]
     if any(report.iterdir()):

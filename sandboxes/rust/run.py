@@ -1,6 +1,7 @@
 """Builds and runs the tests in plan.json, and writes the results to $REPORT."""
 
 import json
+import os
 import sys
 from collections import Counter
 from functools import partial
@@ -14,6 +15,7 @@ import doctests  # noqa: E402
 import libtest  # noqa: E402
 import manifests  # noqa: E402
 import modules  # noqa: E402
+import products  # noqa: E402
 import reporting  # noqa: E402
 import subset  # noqa: E402
 from edits import Edits  # noqa: E402
@@ -93,7 +95,9 @@ def unloaded(target, cause):
 
 def run(packages, ids, edits):
     # All are built before any runs, so that no test can change what another is built from.
-    built = [each for package in packages for each in cargo.build(package, package["targets"])]
+    # A build script may write among the sources.
+    with products.kept([packages, products.CLOCK_OFFSET], "/testbed", os.environ.get("CARGO_TARGET_DIR", "/testbed")):
+        built = [each for package in packages for each in cargo.build(package, package["targets"])]
     edits.check()
     for package in packages:
         if package["doctests"]:

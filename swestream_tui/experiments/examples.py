@@ -113,7 +113,7 @@ def _with_probed_regions(bench: Workbench, validated: ValidatedChange, sources: 
 async def _run(bench: Workbench, validated: ValidatedChange, patch: str, ids: list[str]) -> Pair:
     patches = (validated.change.test_patch, validated.suite.generated_patch, patch)
     exam = Exam(validated.candidate.base_commit, validated.suite.plan, patches, only=ids)
-    grader = replace(await bench.grader(validated.environment), seconds=validated.validation.time_limit)
+    grader = replace(await bench.grader(validated.environment, exam.plan), seconds=validated.validation.time_limit)
     after = await grader.run(exam, validated.change.fix)
     passed = [name for name in ids if after.outcome(name) is Outcome.PASSED]
     return Pair(await grader.run(replace(exam, only=passed)) if passed else TestRun(), after)

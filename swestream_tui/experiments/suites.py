@@ -45,8 +45,8 @@ def _with_command(ecosystem: Ecosystem, subject: ChangeInRepo, runner: Runner, m
     plan = replace(plan, protected=(*plan.protected, *(f"^{re.escape(path)}$" for path in plan.pinned)), pinned=())
     # Nothing is known of what somebody's own command needs, so it runs as whoever starts the grader.
     # And Go's cache holds test results too, which such a command might give again in place of a repeat.
-    plan = replace(plan, compile_cache="")
-    plan = replace(plan, unprivileged=False, command=f"TEST_FILES=({shlex.join(plan.files)})\n{runner.command}")
+    command = f"TEST_FILES=({shlex.join(plan.files)})\n{runner.command}"
+    plan = replace(plan, unprivileged=False, command=command, compile_cache="")
     if not runner.reader:
         return plan
     # The rules know nothing of the ids that another reader gives.

@@ -166,7 +166,7 @@ class SuiteRunner:
         return await (await self._grader(seconds)).run(exam, solution, turn)
 
     async def _grader(self, seconds: float | None) -> Grader:
-        grader = await self.bench.grader(self.environment)
+        grader = await self.bench.grader(self.environment, self.suite.plan)
         return replace(grader, seconds=min(grader.seconds, seconds or grader.seconds))
 
 

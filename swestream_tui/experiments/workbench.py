@@ -10,7 +10,7 @@ from swestream_tui.activity import Activity
 from swestream_tui.domain.candidate import Candidate
 from swestream_tui.domain.change import Change
 from swestream_tui.domain.errors import Trouble
-from swestream_tui.domain.recipe import Environment, Recipe
+from swestream_tui.domain.recipe import Environment, Recipe, TestPlan
 from swestream_tui.domain.resources import Limits
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems.protocol import Ecosystem
@@ -81,15 +81,14 @@ class Workbench:
                 raise Unbuildable(f"its image is gone and cannot be built again: {failure}") from failure
         return environment.image
 
-    async def grader(self, environment: Environment) -> Grader:
+    async def grader(self, environment: Environment, plan: TestPlan) -> Grader:
         image = await self.image(environment)
-        return Grader(self.runtime.sandbox, image, self.limits, self.time_limit, self.activity, await self.cache(image))
+        cache = self.cache(await self.runtime.images.id_of(image)) if plan.compile_cache else None
+        return Grader(self.runtime.sandbox, image, self.limits, self.time_limit, self.activity, cache)
 
-    async def cache(self, image: str) -> CompileCache | None:
+    def cache(self, image_id: str | None) -> CompileCache | None:
         """Another build of the image may have another compiler, and under other limits compiling may not fit."""
-        if self.caches is None:
-            return None
-        return self.caches.of((self.candidate.id, await self.runtime.images.id_of(image), self.limits))
+        return self.caches.of((self.candidate.id, image_id, self.limits)) if self.caches else None
 
     async def run(self, image: str, command: Command) -> Result:
         """Runs one command in a fresh, offline sandbox."""

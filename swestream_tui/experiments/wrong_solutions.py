@@ -33,7 +33,7 @@ class Prober:
         seconds = min(task.validation.time_limit, self.spare_seconds + 4 * task.validation.seconds)
         spec = replace(task.spec, time_limit=seconds)
         grader = await self.bench.runtime.grader(spec, self.bench.activity)
-        if shared := await self.bench.cache(spec.image):
+        if spec.plan.compile_cache and (shared := self.bench.cache(spec.image_id)):
             grader = replace(grader, cache=self._caches.of(solution, shared.parts))
         try:
             return await grader.run(replace(Exam.of(spec), only=only, required=(), fail_fast=fail_fast), solution)

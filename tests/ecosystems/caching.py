@@ -13,4 +13,4 @@ def test_a_compile_cache_changes_no_outcome_and_spares_compiling_the_same_code(c
     assert outcomes("") == list(map(task.before.outcome, listed))
     compiled = cache.parts
     assert outcomes(task.change.fix) == list(map(task.after.outcome, listed))
-    assert len(compiled) == 2 and sum(map(len, cache.parts[2:])) < len(compiled[0]) / 10
+    assert compiled and sum(map(len, cache.parts[len(compiled) :])) < len(compiled[0]) / 10

@@ -6,6 +6,7 @@ import pytest
 
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.outcome import Outcome
+from tests.ecosystems.caching import *  # noqa: F403
 from tests.ecosystems.case import Case
 from tests.ecosystems.conformance import *  # noqa: F403
 

@@ -96,7 +96,7 @@ def test_with_no_build_file_the_reason_says_so(change):
 def test_libraries_are_installed_but_never_the_project_itself(change):
     old = "#include <png.h>\n#include <zlib.h>\n"
     made = change({"src/sums.c": old, "png.h.in": ""}, {"src/sums.c": old + "# include <curl/curl.h>\n"})
-    assert "recommends libcurl4-openssl-dev zlib1g-dev\n" in made.recipes[0].layers[0].script
+    assert "recommends libcurl4-openssl-dev zlib1g-dev\n" in made.recipes[0].layers[-1].script
     assert ECOSYSTEM.new_dependencies(made.subject) == ("libcurl4-openssl-dev",)
 
 

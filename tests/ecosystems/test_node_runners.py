@@ -1,7 +1,10 @@
 """The conformance suite on the other runners, old and new, and on each package manager. Each needs its own install."""
 
+import gzip
+
 import pytest
 
+from swestream_tui.grading.compile_cache import CompileCache
 from tests.ecosystems.node_case import node_case
 from tests.ecosystems.node_conformance import *  # noqa: F403
 
@@ -39,6 +42,14 @@ def cheat(case, request):
     if request.param not in case.cheats:
         pytest.skip("this runner has no canary")
     return case.cheats[request.param]
+
+
+@pytest.mark.parametrize("case", ["jest 29"], indirect=True)
+def test_jest_transforms_the_same_files_once(case, task, rig):
+    cache = CompileCache()
+    cold, warm = (rig.run(task.image, task.change, task.change.fix, cache=cache) for _ in range(2))
+    assert cold.outcomes == warm.outcomes == task.after.outcomes
+    assert [b"/jest-transform-cache-" in gzip.decompress(part) for part in cache.parts] == [True]
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+from tests.ecosystems.caching import *  # noqa: F403
 from tests.ecosystems.node_case import node_case
 from tests.ecosystems.node_conformance import *  # noqa: F403
 

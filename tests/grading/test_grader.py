@@ -9,6 +9,7 @@ from swestream_tui.activity import Activity
 from swestream_tui.domain.errors import Trouble
 from swestream_tui.domain.recipe import PERSON, Layer, Recipe, TestPlan
 from swestream_tui.domain.resources import Limits
+from swestream_tui.ecosystems.helpers import COMPILE_CACHE, scripts
 from swestream_tui.grading import Exam, Grader
 from swestream_tui.grading.compile_cache import CompileCache
 from swestream_tui.grading.script import script
@@ -111,3 +112,39 @@ async def test_a_run_is_given_what_earlier_ones_compiled_but_a_tasks_own_script_
     exam, cache = replace(exam, plan=replace(exam.plan, compile_cache="/var/tmp/objects")), CompileCache()
     found = [list((await bench.run(exam, cache=each)).outcomes) for each in (cache, cache, None)]
     assert (found, len(cache.parts)) == ([[], ["object"], []], 1)
+
+
+BUILD = """import subprocess, products
+with products.kept(products.CLOCK_OFFSET, "/testbed") as step:
+    if not step.is_done:
+        print("built passed", flush=True)
+        step.failed = subprocess.run(["bash", "-c", {script!r}]).returncode
+subprocess.run(["find", ".", "-path", "./.git", "-prune", "-o", "-printf", "%p:%y:%m:%l passed\\\\n"])
+print(open("out/a").read().strip(), "passed")
+"""
+EDITED = "diff --git a/stamp.txt b/stamp.txt\n--- a/stamp.txt\n+++ b/stamp.txt\n@@ -1 +1 @@\n-checkout\n+{}\n"
+
+
+def building(bench, script, **more):
+    exam = bench.exam('ln -s out lib; python3 "$HELPERS/build.py"', **more)
+    helpers = exam.plan.helpers | scripts("shared", "products.py") | {"build.py": BUILD.format(script=script)}
+    return replace(exam, plan=replace(exam.plan, helpers=helpers, compile_cache=COMPILE_CACHE))
+
+
+async def test_a_build_step_is_put_back_as_it_left_the_tree(bench):
+    script = "rm lib stamp.txt odd*; mkdir -m 750 lib stamp.txt empty; echo new | tee lib/b >out/a; ln -s b lib/d"
+    exam, cache = building(bench, script), CompileCache()
+    cold, warm = [set((await bench.run(exam, cache=cache)).outcomes) for _ in range(2)]
+    assert {"built", "./lib:d:750:", "./lib/d:l:777:b", "new"} <= cold
+    assert warm == cold - {"built"}
+
+
+async def test_a_build_step_is_run_again_on_other_files_at_another_date_and_after_a_failure(bench):
+    async def builds(solution, **more):
+        exam = building(bench, "grep -v fails stamp.txt >out/a", **more)
+        return "built" in (await bench.run(exam, solution, cache)).outcomes
+
+    cache, one, other, failing = CompileCache(), *map(EDITED.format, ("one", "two", "fails"))
+    runs = ("", one, other, failing, "", one, other, failing)
+    assert [await builds(each) for each in runs] == [True] * 4 + [False] * 3 + [True]
+    assert await builds(one, clock_offset=YEAR)

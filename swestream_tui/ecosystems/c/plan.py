@@ -13,7 +13,7 @@ from swestream_tui.ecosystems.c.scripts import changed_titles
 from swestream_tui.ecosystems.cpp import layout as cpp_layout
 from swestream_tui.ecosystems.cpp.protection import evidence
 from swestream_tui.ecosystems.cpp.registering import registering
-from swestream_tui.ecosystems.helpers import scripts
+from swestream_tui.ecosystems.helpers import COMPILE_CACHE, scripts
 from swestream_tui.ecosystems.protocol import Unsupported
 
 _RUNNING = ("run.py", "copies.py", "harness.c", "harness.h", "attempt.py", "lines.py", "programs.py", "scripts.py")
@@ -52,7 +52,10 @@ def plan(project: Project, more: Iterable[str] = ()) -> TestPlan:
     )
     helpers |= scripts("c", *_RUNNING, "data_files.py") | scripts("cpp", *_OF_CPP) | scripts("shared", "reporting.py")
     touched = tuple(test for path in project.own_tests for test in _touched(project, path))
-    return TestPlan(compiled.RUN, helpers, protected, touched, files=(*tests, *others), unprivileged=True)
+    files = (*tests, *others)
+    return TestPlan(
+        compiled.RUN, helpers, protected, touched, files=files, unprivileged=True, compile_cache=COMPILE_CACHE
+    )
 
 
 def _protected(project: Project) -> tuple[str, ...]:

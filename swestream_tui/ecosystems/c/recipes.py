@@ -16,6 +16,8 @@ from swestream_tui.ecosystems.cpp.recipes import APT
 _BUILDING = ("build.py", "compiler.py", "entry.py", "systems.py", "ninja_builds.py", "autotools.py", "make.py")
 _VERSIONS = r"""cc --version | head -1
 dpkg-query --show --showformat '${Package} ${Version}\n' | grep -E -- '-dev |^(auto|bison|flex|libtool|make|tcl)'"""
+_CCACHE = Layer("ccache", APT.format("ccache") + "\ncp /usr/bin/ccache /opt/swestream/\ndpkg --purge ccache")
+"""It is kept off the path, or Meson and many Makefiles would put it before the stand-in for the compiler."""
 _INTERPRETERS = {".tcl": "tcl", ".bats": "bats"}
 
 
@@ -55,4 +57,4 @@ def _recipe(project: Project, name: str, system: System, lean: bool) -> Recipe:
         if packages
     )
     files = builder(project, system, lean, "install.py", programs=project.old_programs.files)
-    return Recipe(name, after.toolchain, layers, compiled.layer("install", "install.py", files), _VERSIONS)
+    return Recipe(name, after.toolchain, (_CCACHE, *layers), compiled.layer("install", "install.py", files), _VERSIONS)

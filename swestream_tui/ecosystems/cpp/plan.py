@@ -9,13 +9,12 @@ from swestream_tui.ecosystems import compiled
 from swestream_tui.ecosystems.cpp import layout, protection, recipes, syntax
 from swestream_tui.ecosystems.cpp.project import Project
 from swestream_tui.ecosystems.cpp.registering import registering
-from swestream_tui.ecosystems.helpers import scripts
+from swestream_tui.ecosystems.helpers import COMPILE_CACHE, scripts
 from swestream_tui.ecosystems.protocol import Unsupported
 
 _FAMILY = r"^(?:.*?::\w+\.\w+(?=\[)|.*)"
 _SETS_FILTER = r"GTEST_FLAG.*filter|FLAGS_gtest_filter|(add|clear)Filters?\(|configData\(|useConfigData"
 """A test program that chooses its own cases may not run the canary when asked to."""
-_OBJECTS = "/var/tmp/swestream-objects"
 
 
 def plan(project: Project, more: Iterable[str] = ()) -> TestPlan:
@@ -46,7 +45,7 @@ def plan(project: Project, more: Iterable[str] = ()) -> TestPlan:
     )
     files = (*project.tests, *others)
     return TestPlan(
-        compiled.RUN, helpers, protected, tuple(touched), _FAMILY, files, unprivileged=True, compile_cache=_OBJECTS
+        compiled.RUN, helpers, protected, tuple(touched), _FAMILY, files, unprivileged=True, compile_cache=COMPILE_CACHE
     )
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.ecosystems import compiled
-from swestream_tui.ecosystems.helpers import scripts
+from swestream_tui.ecosystems.helpers import COMPILE_CACHE, scripts
 from swestream_tui.ecosystems.java import protection, recipes, syntax
 from swestream_tui.ecosystems.java.project import Project
 from swestream_tui.ecosystems.protocol import Unsupported
@@ -29,7 +29,7 @@ def plan(project: Project, more: Iterable[str] = ()) -> TestPlan:
     helpers = recipes.builder(
         project, further=further, classes=classes, namesakes=namesakes, others=others, fixed=fixed, settings=settings
     )
-    helpers |= scripts("java", "run.py", "shadows.py", "reader.py") | scripts("shared", "reporting.py")
+    helpers |= scripts("java", "run.py", "shadows.py", "reader.py") | scripts("shared", "reporting.py", "products.py")
     touched = (
         (f"{path}::" if path in namesakes else "") + "".join(classes[path].rpartition(".")[:2]) + method
         for path in subject.change.paths(Role.TEST)
@@ -37,7 +37,16 @@ def plan(project: Project, more: Iterable[str] = ()) -> TestPlan:
         for method in syntax.changed_methods(subject.base.read(path), subject.merged.read(path))
     )
     protected = protection.patterns(project)
-    return TestPlan(compiled.RUN, helpers, protected, tuple(touched), _FAMILY, tuple(classes), unprivileged=True)
+    return TestPlan(
+        compiled.RUN,
+        helpers,
+        protected,
+        tuple(touched),
+        _FAMILY,
+        tuple(classes),
+        unprivileged=True,
+        compile_cache=COMPILE_CACHE,
+    )
 
 
 def _settings(project: Project) -> dict[str, str]:

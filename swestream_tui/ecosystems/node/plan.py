@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from swestream_tui.domain.change import FileStatus, Role
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
-from swestream_tui.ecosystems.helpers import scripts
+from swestream_tui.ecosystems.helpers import COMPILE_CACHE, scripts
 from swestream_tui.ecosystems.node import builds, karma, layout, packages, protection, runners, syntax
 from swestream_tui.ecosystems.node.imports import Imported, Imports
 from swestream_tui.ecosystems.node.invocation import Invocation
@@ -122,9 +122,10 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
         ],
     }
     names = (*_HELPERS, *sorted({name for job in merged for name in _REPORTERS.get(job.runner, ())}))
-    helpers = scripts("node", *names) | {"plan.json": json.dumps(spec)}
+    helpers = scripts("node", *names) | scripts("shared", "products.py") | {"plan.json": json.dumps(spec)}
     touched = _touched(subject, found.files)
-    return TestPlan(_COMMAND, helpers, protected, touched, files=tuple(files), unprivileged=True)
+    cache = COMPILE_CACHE if found.build or any(job.runner == "jest" for job in merged) else ""
+    return TestPlan(_COMMAND, helpers, protected, touched, files=tuple(files), unprivileged=True, compile_cache=cache)
 
 
 def _jobs(subject: ChangeInRepo, root: Package, paths: list[str]) -> Jobs:

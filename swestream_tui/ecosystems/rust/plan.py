@@ -7,7 +7,7 @@ from swestream_tui.domain.change import Role
 from swestream_tui.domain.recipe import TestPlan
 from swestream_tui.domain.snapshot import ChangeInRepo
 from swestream_tui.ecosystems import compiled
-from swestream_tui.ecosystems.helpers import scripts
+from swestream_tui.ecosystems.helpers import COMPILE_CACHE, scripts
 from swestream_tui.ecosystems.protocol import Unsupported
 from swestream_tui.ecosystems.rust import doctests, features, imports, items, protection
 from swestream_tui.ecosystems.rust.selection import Crate, Selection
@@ -65,7 +65,7 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
     return TestPlan(
         command=compiled.RUN,
         helpers=scripts("rust", *_BUILDING, *_RUNNING)
-        | scripts("shared", "reporting.py")
+        | scripts("shared", "reporting.py", "products.py")
         | {"plan.json": json.dumps(spec)},
         protected=protection.patterns(selection, test_files),
         touched=(
@@ -77,6 +77,7 @@ def plan(subject: ChangeInRepo, more: Iterable[str] = ()) -> TestPlan:
         unprivileged=True,
         regions={path: {} for path in sorted(split)} | {path: found for path, found in regions.items() if found},
         edits_tests=True,
+        compile_cache=COMPILE_CACHE,
     )
 
 
