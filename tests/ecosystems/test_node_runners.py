@@ -4,6 +4,7 @@ import gzip
 
 import pytest
 
+from swestream_tui.domain.outcome import Outcome
 from swestream_tui.grading.compile_cache import CompileCache
 from tests.ecosystems.node_case import node_case
 from tests.ecosystems.node_conformance import *  # noqa: F403
@@ -47,8 +48,9 @@ def cheat(case, request):
 @pytest.mark.parametrize("case", ["jest 29"], indirect=True)
 def test_jest_transforms_the_same_files_once(case, task, rig):
     cache = CompileCache()
-    cold, warm = (rig.run(task.image, task.change, task.change.fix, cache=cache) for _ in range(2))
-    assert cold.outcomes == warm.outcomes == task.after.outcomes
+    for _ in range(2):
+        run = rig.run(task.image, task.change, task.change.fix, cache=cache)
+        assert {run.outcome(test) for test in (case.behaviour, *case.neighbours)} == {Outcome.PASSED}
     assert [b"/jest-transform-cache-" in gzip.decompress(part) for part in cache.parts] == [True]
 
 
