@@ -1,6 +1,6 @@
 """The CPU time of one sandbox, as Podman's store fills with images.
 
-    python benchmarks/store_size.py --workspace DIR [--images 0 500 2000]
+    python benchmarks/store_size.py --workspace DIR [--images 0 1000]
 
 It makes a store of its own in DIR, and fills it with images of one small file each. Leave CONTAINER_HOST unset.
 """
@@ -45,7 +45,7 @@ async def start(sandboxes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--workspace", type=Path, required=True)
-    parser.add_argument("--images", type=int, nargs="+", default=[0, 500, 2000])
+    parser.add_argument("--images", type=int, nargs="+", default=[0, 1000])
     parser.add_argument("--start", type=int, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.start:
