@@ -7,7 +7,7 @@ import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import replace
-from typing import IO
+from typing import IO, Any
 
 import platformdirs
 
@@ -58,37 +58,19 @@ class Images:
         self._failures: dict[str, tuple[float, BuildFailed]] = {}
 
     async def exists(self, name: str) -> bool:
-        try:
-            await self._podman.api.call("get", f"/images/{name}/exists")
-        except Refused as refusal:
-            if refusal.status != 404:
-                raise
-            return False
-        return True
+        return await self._ask(name, "exists") is not None
 
     async def id_of(self, name: str) -> str | None:
         """The digest of the image's content, which changes if it is built again. None if there is no such image."""
-        try:
-            return f"sha256:{(await self._podman.api.call('get', f'/images/{name}/json'))['Id']}"
-        except Refused as refusal:
-            if refusal.status != 404:
-                raise
-            return None
+        return f"sha256:{about['Id']}" if (about := await self._ask(name, "json")) else None
 
     async def size_of(self, name: str) -> int:
         """Its bytes, with those of the images that it is built on. Zero if it is gone."""
-        if not await self.exists(name):
-            return 0
-        return int((await self._podman.api.call("get", f"/images/{name}/json"))["Size"])
+        return int(about["Size"]) if (about := await self._ask(name, "json")) else 0
 
     async def added_by(self, name: str) -> int | None:
         """The bytes of the image's top layer. None if there is no such image."""
-        try:
-            return int((await self._podman.api.call("get", f"/images/{name}/history"))[0]["Size"])
-        except Refused as refusal:
-            if refusal.status != 404:
-                raise
-            return None
+        return int(steps[0]["Size"]) if (steps := await self._ask(name, "history")) else None
 
     async def remove(self, name: str) -> bool:
         """Removes an image. Returns False if a container or another image still uses it."""
@@ -164,6 +146,15 @@ class Images:
             beside = {layers.TESTBED: await asyncio.to_thread(testbed)}
             await self._build(name, "task", parent, layer, limits, activity, beside)
         return name
+
+    async def _ask(self, name: str, what: str) -> Any:
+        """Podman's reply about an image. None if there is no such image."""
+        try:
+            return await self._podman.api.call("get", f"/images/{name}/{what}")
+        except Refused as refusal:
+            if refusal.status != 404:
+                raise
+            return None
 
     async def _root(self, images: list[str], activity: Activity) -> str:
         for image in images:
