@@ -13,4 +13,6 @@ def test_a_compile_cache_changes_no_outcome_and_spares_compiling_the_same_code(c
     assert outcomes("") == list(map(task.before.outcome, listed))
     compiled = cache.parts
     assert outcomes(task.change.fix) == list(map(task.after.outcome, listed))
-    assert compiled and sum(map(len, cache.parts[len(compiled) :])) < len(compiled[0]) / 10
+    # Before the fix, the C project compiles only its tests, in the command that links them.
+    assert len(compiled) == (1 if case.language == "c" else 2)
+    assert sum(map(len, cache.parts[len(compiled) :])) < len(compiled[0]) / 10
